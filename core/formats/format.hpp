@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string>
+
+#include "core/graph/graph.hpp"
+
+namespace opscope {
+
+/// The bytes of a file. Tensors may look straight into them, by sharing `owner`.
+struct Blob {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const void> owner;
+
+  std::string_view text() const { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+};
+
+/// The files around a model's main file: its folder, or the archive that holds it.
+class Folder {
+ public:
+  virtual ~Folder() = default;
+  virtual bool contains(const std::string& relativePath) const = 0;
+  /// Throws where the file is missing, or where the path leads out of the folder.
+  virtual Blob read(const std::string& relativePath) const = 0;
+};
+
+struct ModelFile {
+  std::string name;  ///< for messages
+  Blob content;
+  const Folder* folder = nullptr;
+  std::stop_token stop;
+};
+
+/// One file format. The bytes are untrusted.
+class Format {
+ public:
+  virtual ~Format() = default;
+  /// By content alone.
+  virtual bool recognises(const Blob& content) const = 0;
+  virtual Graph read(const ModelFile& file) const = 0;
+};
+
+}  // namespace opscope

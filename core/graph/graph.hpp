@@ -1,0 +1,121 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/attribute.hpp"
+#include "core/tensor/quantization.hpp"
+
+namespace opscope {
+
+/// An index into Graph::nodes.
+using NodeId = int32_t;
+inline constexpr NodeId kNoNode = -1;
+inline constexpr int32_t kMainGraph = -1;
+
+/// Whose op names and meanings a graph uses.
+enum class Dialect : uint8_t {
+  TensorFlow,
+  Tfjs,  ///< TensorFlow's names, with TF.js's types and its fused ops
+  TfLite,
+  Library,  ///< Tfjs, plus the kernels that only a library's own code can call, such as RotateWithOffset
+};
+
+/// One output of a node. An omitted optional operand has no node.
+struct TensorRef {
+  NodeId node = kNoNode;
+  int32_t port = 0;
+
+  explicit operator bool() const { return node != kNoNode; }
+  auto operator<=>(const TensorRef&) const = default;
+};
+
+/// What the file says about one output of a node.
+struct DeclaredTensor {
+  std::string name;  ///< where the format names tensors rather than nodes
+  DType dtype = DType::Unknown;
+  DeclaredShape shape;
+  Quantization quantization;
+};
+
+/// One op of the model, as its file has it. In every dialect a weight is a "Const" node, and an input of the model or
+/// of a function is a "Placeholder" node. Both describe their tensor in `outputs[0]`.
+struct Node {
+  std::string name;
+  std::string op;
+  std::vector<TensorRef> inputs;
+  std::vector<NodeId> controlInputs;
+  std::vector<Attribute> attributes;
+  std::vector<DeclaredTensor> outputs;  ///< may be empty: TensorFlow's files declare few tensors
+  /// A constant's elements as they are stored. Where its type is not `outputs[0].dtype`, see `decodedValue`.
+  Tensor value;
+  int32_t function = kMainGraph;  ///< an index into Graph::functions
+  int32_t version = 1;            ///< TFLite's op version
+  bool isCustom = false;          ///< a TFLite custom or Flex op
+  std::string unparsed;           ///< fields that we do not model, in the file's own encoding, for writing back
+
+  bool isConstant() const { return op == "Const"; }
+  bool isPlaceholder() const { return op == "Placeholder"; }
+
+  const Attribute* attribute(std::string_view key) const;
+  void set(Attribute attribute);
+  bool boolOr(std::string_view key, bool fallback) const;
+  int64_t intOr(std::string_view key, int64_t fallback) const;
+  double floatOr(std::string_view key, double fallback) const;
+  /// Also reads the name of a function.
+  std::string stringOr(std::string_view key, std::string_view fallback) const;
+  DType typeOr(std::string_view key, DType fallback) const;
+  std::vector<int64_t> intsOr(std::string_view key, std::vector<int64_t> fallback = {}) const;
+  std::vector<std::string> strings(std::string_view key) const;
+};
+
+/// A TensorFlow function or a TFLite subgraph. Its nodes are those of the graph whose `function` is its index.
+struct Function {
+  std::string name;
+  std::vector<NodeId> arguments;  ///< Placeholder nodes
+  std::vector<TensorRef> results;
+  std::vector<std::string> resultNames;
+  std::string unparsed;
+};
+
+/// An input or output of the model.
+struct Endpoint {
+  TensorRef tensor;
+  std::string key;  ///< its name in the signature, if it has one
+};
+
+/// A model as its file has it. It may hold cycles and ops that nothing can run. Every reference in it is valid.
+struct Graph {
+  Dialect dialect = Dialect::TensorFlow;
+  std::string format;  ///< for people: "TFLite", "TF.js graph model"
+  std::vector<Node> nodes;
+  std::vector<Function> functions;
+  std::vector<Endpoint> inputs;
+  std::vector<Endpoint> outputs;
+  bool outputsAreGuessed = false;
+  int32_t producerVersion = 0;
+  std::vector<std::pair<std::string, std::string>> metadata;  ///< for people
+  std::vector<std::string> notes;                             ///< what the reader found odd, but could read
+  std::string unparsed;
+
+  NodeId add(Node node);
+  const Node& node(NodeId id) const { return nodes.at(id); }
+  const Function* function(std::string_view name) const;
+};
+
+Node makeConstant(std::string name, Tensor value);
+Node makePlaceholder(std::string name, DType dtype, DeclaredShape shape);
+
+/// A constant's elements in its declared type: weights that TF.js stores as float16 or quantised come back as floats.
+/// A TFLite constant whose declared type is an integer stays an integer.
+Tensor decodedValue(const Node& constant);
+
+/// The name that users type for a tensor: its TFLite name, or "node:port".
+std::string tensorName(const Graph& graph, TensorRef tensor);
+/// Accepts "node", "node:0", a TFLite tensor name or a signature key. Throws with the nearest names.
+TensorRef findTensor(const Graph& graph, std::string_view name);
+/// Fills in the inputs and outputs that the file did not declare: placeholders, and nodes that nothing reads.
+void guessEndpoints(Graph& graph);
+
+}  // namespace opscope

@@ -1,0 +1,2 @@
+find_package(TBB REQUIRED)
+opscope_library(runtime USES program PRIVATE TBB::tbb)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/tensor/tensor.hpp"
+
+namespace opscope {
+
+/// One kernel call of a run.
+struct StepInfo {
+  std::string kernel;
+  std::string backend;
+  std::vector<int32_t> nodes;  ///< indices into the graph's nodes
+  std::string fallbackReason;  ///< why the chosen backend did not take it; empty where it did
+  int64_t multiplyAdds = 0;
+  int64_t bytes = 0;  ///< read and written, weights included
+};
+
+struct RunResult {
+  std::vector<Tensor> outputs;
+  std::vector<double> stepMs;  ///< in the order of Runner::steps()
+  double totalMs = 0;
+};
+
+/// Runs one whole model or image op, for inputs of the types and shapes that it was made for. One thread at a time.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+  /// The result, and the elements of its tensors, hold until the next run. Throws Cancelled when asked to stop.
+  virtual const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop = {}) = 0;
+  /// Complete once there has been a run.
+  virtual const std::vector<StepInfo>& steps() const = 0;
+};
+
+}  // namespace opscope

@@ -1,0 +1,1 @@
+opscope_library(tensor PUBLIC fmt::fmt Threads::Threads)

@@ -1,0 +1,80 @@
+# The few ways in which this project declares a target.
+
+# Adds every CMakeLists.txt at or below each folder.
+function(opscope_add_folders)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    foreach(list IN LISTS lists)
+      cmake_path(GET list PARENT_PATH directory)
+      add_subdirectory(${directory})
+    endforeach()
+  endforeach()
+endfunction()
+
+# The sources at or below the current folder, less those of folders that have a target of their own.
+function(opscope_own_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp *.qrc)
+  file(GLOB nested RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(list IN LISTS nested)
+    cmake_path(GET list PARENT_PATH directory)
+    list(FILTER sources EXCLUDE REGEX "^${directory}/")
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(opscope_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers
+                                           $<$<BOOL:${OPSCOPE_WERROR}>:-Werror>)
+  # GCC 12 reports these inside libstdc++ for correct code.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized
+                                           -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread>)
+endfunction()
+
+# opscope_library(NAME [USES name...] [PUBLIC target...] [PRIVATE target...])
+# Makes the current folder the library opscope_NAME. USES names the project's libraries that it may include.
+function(opscope_library name)
+  cmake_parse_arguments(ARG "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  opscope_own_sources(sources)
+  add_library(opscope_${name} STATIC ${sources})
+  set_target_properties(opscope_${name} PROPERTIES LINKER_LANGUAGE CXX OPSCOPE_USES "${ARG_USES}")
+  list(TRANSFORM ARG_USES PREPEND opscope_)
+  target_include_directories(opscope_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(opscope_${name} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  opscope_warnings(opscope_${name})
+  set_property(GLOBAL APPEND PROPERTY OPSCOPE_LIBRARIES ${name})
+endfunction()
+
+# opscope_tests([USES name...] [LINKS target...]): one Qt Test program for each tst_*.cpp in the current folder.
+function(opscope_tests)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  list(TRANSFORM ARG_USES PREPEND opscope_)
+  file(GLOB sources CONFIGURE_DEPENDS tst_*.cpp)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+    # Test code is not hot, and compiles twice as fast without optimisation.
+    target_compile_options(${name} PRIVATE -O0 -Wall -Wextra -Wno-missing-field-initializers)
+    target_link_libraries(${name} PRIVATE ${ARG_USES} ${ARG_LINKS} opscope_test_support Qt6::Test)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                         "QT_QPA_PLATFORM=offscreen;OPSCOPE_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
+  endforeach()
+endfunction()
+
+# Fails the build where a library includes a header of one that its USES does not reach.
+function(opscope_check_layers)
+  get_property(libraries GLOBAL PROPERTY OPSCOPE_LIBRARIES)
+  set(table "set(libraries ${libraries})\n")
+  foreach(name IN LISTS libraries)
+    get_target_property(directory opscope_${name} SOURCE_DIR)
+    get_target_property(uses opscope_${name} OPSCOPE_USES)
+    get_target_property(sources opscope_${name} SOURCES)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${directory})
+    string(APPEND table "set(folder_${name} ${folder})\nset(uses_${name} ${uses})\nset(sources_${name} ${sources})\n")
+  endforeach()
+  file(WRITE ${PROJECT_BINARY_DIR}/layers.cmake "${table}")
+  add_custom_target(check_layers ALL
+    COMMAND ${CMAKE_COMMAND} -DTABLE=${PROJECT_BINARY_DIR}/layers.cmake -P packaging/cmake/check_layers.cmake
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
