@@ -1,0 +1,70 @@
+#include "core/backends/simd/kernels/elementwise.hpp"
+
+#include "core/backends/simd/handlers.hpp"
+#include "core/backends/simd/strided_walk.hpp"
+#include "core/tensor/error.hpp"
+
+namespace opscope::simd {
+namespace {
+
+Offer refuseFunction(const Operation& operation) {
+  return Offer::refuse(fmt::format("it has no {} kernel", operation.name()));
+}
+
+Offer offerCurve(const OpSite& site, Curve curve) {
+  if (!isFloat(site.input(0))) return refuseType();
+  return site.offer(std::string(site.op().operation->name()), [curve]() -> Kernel {
+    return [curve](std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+      const float* in = inputs[0].data<float>();
+      float* out = outputs[0].data<float>();
+      shareOut(workers, inputs[0].size(), 1,
+               [&](Range part, int) { curve(in + part.begin, out + part.begin, part.size()); });
+    };
+  });
+}
+
+/// The strides of `shape` along the axes of a result of higher or equal rank: 0 where it is repeated.
+Shape broadcastStrides(const Shape& shape, size_t rank) {
+  Shape strides = stridesOf(shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) strides[axis] = 0;
+  }
+  strides.insert(strides.begin(), rank - shape.size(), 0);
+  return strides;
+}
+
+Kernel binaryKernel(BinaryRows function, const StridedWalk& walk) {
+  return [function, walk](std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+    const std::array data{inputs[0].data<float>(), inputs[1].data<float>()};
+    float* out = outputs[0].data<float>();
+    walk.run(workers, [&](StridedWalk::Offsets offsets, int64_t index, int64_t rows, int64_t columns) {
+      const auto operand = [&](size_t i) {
+        return BinaryOperand{data[i] + offsets[i], walk.rows().strides[i], walk.columns().strides[i]};
+      };
+      function(operand(0), operand(1), out + index, rows, columns);
+    });
+  };
+}
+
+}  // namespace
+
+Offer offerUnary(const OpSite& site, const ops::Unary& unary, InstructionSet set) {
+  const Curve curve{elementwiseKernels(set).unary(unary.kind), unary.alpha};
+  return curve ? offerCurve(site, curve) : refuseFunction(unary);
+}
+
+Offer offerClamp(const OpSite& site, const ops::Clamp& clamp, InstructionSet set) {
+  return offerCurve(site, {elementwiseKernels(set).clamp, clamp.low, clamp.high});
+}
+
+Offer offerBinary(const OpSite& site, const ops::Binary& binary, InstructionSet set) {
+  const BinaryRows function = elementwiseKernels(set).binary(binary.kind);
+  if (function == nullptr) return refuseFunction(binary);
+  if (!isFloat(site.input(0))) return refuseType();
+  const Shape& shape = *site.output().shape;
+  const StridedWalk walk(shape, broadcastStrides(*site.input(0).shape, shape.size()),
+                         broadcastStrides(*site.input(1).shape, shape.size()));
+  return site.offer(std::string(binary.name()), [function, walk] { return binaryKernel(function, walk); });
+}
+
+}  // namespace opscope::simd

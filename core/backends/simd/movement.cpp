@@ -1,0 +1,155 @@
+// Every op here is a list of blocks to copy, worked out before the run.
+#include <cstring>
+
+#include "core/backends/simd/handlers.hpp"
+#include "core/backends/simd/strided_walk.hpp"
+
+namespace opscope::simd {
+namespace {
+
+/// Where a block lies in a tensor, in elements.
+struct Place {
+  size_t tensor = 0;
+  int64_t offset = 0;
+  Shape strides;
+};
+
+struct Copy {
+  Copy(const Shape& shape, const Place& source, const Place& target)
+      : from(source), to(target), walk(shape, source.strides, target.strides) {}
+
+  Place from;
+  Place to;
+  StridedWalk walk;
+};
+
+template <size_t Bytes>
+void copyRow(const std::byte* from, std::byte* to, StridedWalk::Offsets steps, int64_t count) {
+  constexpr int64_t kBytes = Bytes;
+  if (steps[0] == 1 && steps[1] == 1) {
+    std::memcpy(to, from, count * kBytes);
+  } else if (steps[0] == 0 && steps[1] == 1 && std::memcmp(from, std::array<std::byte, Bytes>{}.data(), Bytes) == 0) {
+    std::memset(to, 0, count * kBytes);
+  } else {
+    for (int64_t i = 0; i < count; ++i) std::memcpy(to + i * steps[1] * kBytes, from + i * steps[0] * kBytes, Bytes);
+  }
+}
+
+template <size_t Bytes>
+void runCopy(const Copy& copy, const std::byte* source, std::byte* target, Workers& workers) {
+  constexpr int64_t kBytes = Bytes;
+  const StridedWalk::Offsets rowStrides = copy.walk.rows().strides;
+  copy.walk.run(workers, [&](StridedWalk::Offsets offsets, int64_t /*index*/, int64_t rows, int64_t columns) {
+    for (int64_t row = 0; row < rows; ++row) {
+      copyRow<Bytes>(source + (copy.from.offset + offsets[0] + row * rowStrides[0]) * kBytes,
+                     target + (copy.to.offset + offsets[1] + row * rowStrides[1]) * kBytes, copy.walk.columns().strides,
+                     columns);
+    }
+  });
+}
+
+auto copierFor(DType dtype) -> decltype(&runCopy<1>) {
+  switch (elementSize(dtype)) {
+    case 1: return runCopy<1>;
+    case 2: return runCopy<2>;
+    case 4: return runCopy<4>;
+    case 8: return runCopy<8>;
+    default: return nullptr;
+  }
+}
+
+/// A copy from an input that the op does not have reads a zero.
+Offer offerCopies(const OpSite& site, const std::vector<Copy>& copies) {
+  const auto copier = copierFor(site.input(0).dtype);
+  if (copier == nullptr) return Offer::refuse("it moves only numbers");
+  return site.offer(std::string(site.op().operation->name()), [copier, copies]() -> Kernel {
+    return [copier, copies](std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+      static constexpr std::array<std::byte, 8> kZero{};
+      for (const Copy& copy : copies) {
+        const std::byte* source = copy.from.tensor < inputs.size() ? inputs[copy.from.tensor].bytes() : kZero.data();
+        copier(copy, source, outputs[copy.to.tensor].bytes(), workers);
+      }
+    };
+  });
+}
+
+Offer refuseVariable() { return Offer::refuse("it needs constant axes and sizes"); }
+
+}  // namespace
+
+Offer offerConcat(const OpSite& site, const ops::Concat& concat, InstructionSet /*set*/) {
+  Place to{0, 0, stridesOf(*site.output().shape)};
+  const size_t axis = normalizeAxis(concat.axis, to.strides.size());
+  std::vector<Copy> copies;
+  for (size_t i = 0; i < site.op().inputs.size(); ++i) {
+    const Shape& shape = *site.input(i).shape;
+    if (elementCount(shape) == 0) continue;
+    copies.emplace_back(shape, Place{i, 0, stridesOf(shape)}, to);
+    to.offset += shape[axis] * to.strides[axis];
+  }
+  return offerCopies(site, copies);
+}
+
+Offer offerSplit(const OpSite& site, const ops::Split& /*split*/, InstructionSet /*set*/) {
+  if (!site.input(1).constant) return refuseVariable();
+  Place from{0, 0, stridesOf(*site.input(0).shape)};
+  const size_t axis = normalizeAxis(site.input(1).constant.tensor().integerAt(0), from.strides.size());
+  std::vector<Copy> copies;
+  for (size_t i = 0; i < site.op().outputs.size(); ++i) {
+    const Shape& shape = *site.output(i).shape;
+    copies.emplace_back(shape, from, Place{i, 0, stridesOf(shape)});
+    from.offset += shape[axis] * from.strides[axis];
+  }
+  return offerCopies(site, copies);
+}
+
+Offer offerPad(const OpSite& site, const ops::Pad& pad, InstructionSet /*set*/) {
+  if (pad.mode != ops::PadMode::Constant) return Offer::refuse("it pads only with a constant");
+  if (!site.input(1).constant) return refuseVariable();
+  const std::vector<int64_t> margins = site.input(1).constant.tensor().integers();
+  const Shape& inner = *site.input(0).shape;
+  const Place fill{2, 0, Shape(inner.size(), 0)};
+  Shape block = *site.output().shape;
+  Place to{0, 0, stridesOf(block)};
+  std::vector<Copy> copies;
+  // Each axis in turn peels its two margins off the block, until only the input's place is left.
+  for (size_t axis = 0; axis < inner.size(); ++axis) {
+    block[axis] = margins[2 * axis];
+    copies.emplace_back(block, fill, to);
+    to.offset += block[axis] * to.strides[axis];
+    block[axis] = margins[2 * axis + 1];
+    copies.emplace_back(block, fill, Place{0, to.offset + inner[axis] * to.strides[axis], to.strides});
+    block[axis] = inner[axis];
+  }
+  copies.emplace_back(inner, Place{0, 0, stridesOf(inner)}, to);
+  return offerCopies(site, copies);
+}
+
+Offer offerSlice(const OpSite& site, const ops::SliceLike& slice, InstructionSet /*set*/) {
+  const std::vector<Fact> inputs = site.program().factsOf(site.op().inputs);
+  if (std::any_of(inputs.begin() + 1, inputs.end(), [](const Fact& fact) { return !fact.constant; })) {
+    return refuseVariable();
+  }
+  Place from{0, 0, stridesOf(*site.input(0).shape)};
+  Shape block;
+  for (const ops::SliceAxis& axis : slice.resolve(inputs).axes) {
+    int64_t& stride = from.strides[block.size()];
+    from.offset += axis.start * stride;
+    if (axis.count > 1) stride *= axis.step;
+    block.push_back(axis.count);
+  }
+  return offerCopies(site, {Copy(block, from, Place{0, 0, stridesOf(block)})});
+}
+
+Offer offerTranspose(const OpSite& site, const ops::Transpose& /*transpose*/, InstructionSet /*set*/) {
+  if (!site.input(1).constant) return refuseVariable();
+  const Shape strides = stridesOf(*site.input(0).shape);
+  Place from;
+  for (const int64_t axis : site.input(1).constant.tensor().integers()) {
+    from.strides.push_back(strides[normalizeAxis(axis, strides.size())]);
+  }
+  const Shape& shape = *site.output().shape;
+  return offerCopies(site, {Copy(shape, from, Place{0, 0, stridesOf(shape)})});
+}
+
+}  // namespace opscope::simd

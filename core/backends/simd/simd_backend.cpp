@@ -1,0 +1,66 @@
+#include "core/backends/simd/simd_backend.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/backends/simd/handlers.hpp"
+#include "core/tensor/error.hpp"
+
+namespace opscope {
+namespace simd {
+namespace {
+
+using Handler = std::optional<Offer> (*)(const OpSite&, InstructionSet);
+
+/// Asks `MakeOffer` about the ops of one kind.
+template <typename Kind, Offer (*MakeOffer)(const OpSite&, const Kind&, InstructionSet)>
+std::optional<Offer> on(const OpSite& site, InstructionSet set) {
+  const Kind* operation = site.op().as<Kind>();
+  if (operation == nullptr) return std::nullopt;
+  if (!site.program().isStatic(site.op())) return Offer::refuse("it needs the output's shape before the run");
+  return MakeOffer(site, *operation, set);
+}
+
+constexpr std::array kHandlers = std::to_array<Handler>({
+    on<ops::Unary, offerUnary>,
+    on<ops::Clamp, offerClamp>,
+    on<ops::Binary, offerBinary>,
+    on<ops::Concat, offerConcat>,
+    on<ops::Split, offerSplit>,
+    on<ops::Pad, offerPad>,
+    on<ops::SliceLike, offerSlice>,
+    on<ops::Transpose, offerTranspose>,
+});
+
+class SimdBackend final : public Backend {
+ public:
+  explicit SimdBackend(InstructionSet set) : set_(set) {}
+
+  std::string_view name() const override { return "simd"; }
+
+  Offer prepare(const OpSite& site) const override {
+    if (site.op().operation->isView()) return site.offerView();
+    for (const Handler handler : kHandlers) {
+      if (std::optional<Offer> offer = handler(site, set_)) return std::move(*offer);
+    }
+    return Offer::refuse(fmt::format("it has no {} kernel", site.op().operation->name()));
+  }
+
+ private:
+  InstructionSet set_;
+};
+
+}  // namespace
+}  // namespace simd
+
+const Backend& simdBackend() { return simdBackend(simd::chosenInstructionSet()); }
+
+const Backend& simdBackend(simd::InstructionSet set) {
+  static const std::vector<simd::InstructionSet> sets = simd::availableInstructionSets();
+  static const std::vector<simd::SimdBackend> backends(sets.begin(), sets.end());
+  const auto found = std::ranges::find(sets, set);
+  if (found == sets.end()) fail("This CPU lacks {}. Choose another instruction set.", simd::instructionSetName(set));
+  return backends[found - sets.begin()];
+}
+
+}  // namespace opscope
