@@ -1,0 +1,63 @@
+#include "core/lower/lower.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/lower/scope.hpp"
+#include "core/tensor/text.hpp"
+
+namespace opscope {
+namespace {
+
+constexpr size_t kMostNodesListed = 5;
+constexpr size_t kMostFaultsListed = 20;
+
+std::string kindOfUnknownOp(const Node& node) {
+  if (!node.isCustom) return "an op that opscope does not know";
+  return node.op.starts_with("Flex") ? "a Flex op, which needs TensorFlow's own kernel (Select TF ops)"
+                                     : "a custom op, whose kernel only the model's own program has";
+}
+
+}  // namespace
+
+Lowered lower(const Graph& graph, const std::vector<LowerInput>& inputs, const std::vector<TensorRef>& outputs,
+              const Evaluator& evaluator) {
+  Lowered lowered;
+  lowered.nodeFacts.resize(graph.nodes.size());
+  lowered.isNeeded.resize(graph.nodes.size());
+  ProgramBuilder builder(evaluator);
+  lowering::Scope scope(graph, builder, lowered);
+  for (const LowerInput& input : inputs) scope.bind(input.tensor, builder.input(input.dtype, input.shape));
+  std::vector<ValueId> values;
+  values.reserve(outputs.size());
+  for (const TensorRef output : outputs) values.push_back(scope.valueOf(output));
+  lowered.program = builder.finish(std::move(values));
+  return lowered;
+}
+
+std::string describeProblems(const Graph& graph, const std::vector<NodeProblem>& problems) {
+  std::map<std::string, std::vector<std::string>> unknown;
+  std::vector<std::string> lines;
+  for (const NodeProblem& problem : problems) {
+    const Node& node = graph.node(problem.node);
+    if (problem.isUnknownOp) {
+      unknown[fmt::format("{} is {}", node.op, kindOfUnknownOp(node))].push_back("'" + node.name + "'");
+    } else if (lines.size() < kMostFaultsListed) {
+      lines.push_back(fmt::format("{} '{}': {}", node.op, node.name, problem.message));
+    }
+  }
+  for (const auto& [what, nodes] : unknown)
+    lines.push_back(fmt::format("{}, at {}", what, abridged(nodes, kMostNodesListed)));
+  if (!unknown.empty())
+    lines.emplace_back("To run the rest, name tensors before those nodes with --output, or after them with --input");
+  return "the model cannot run:\n  " + joined(lines, "\n  ");
+}
+
+std::vector<std::string> knownOps(Dialect dialect) {
+  std::vector<std::string> names;
+  for (const auto& entry : lowering::rulesOf(dialect)) names.push_back(entry.first);
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace opscope

@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "core/lower/tensorflow/families.hpp"
+
+namespace opscope::lowering::tensorflow {
+namespace {
+
+using ops::BinaryKind;
+using ops::UnaryKind;
+
+bool isTfjs(const NodeContext& context) { return context.graph.dialect != Dialect::TensorFlow; }
+
+void addUnary(RuleTable& rules) {
+  using enum UnaryKind;
+  // These have TensorFlow's own names, and keep an integer type.
+  for (const UnaryKind kind : {Abs, Ceil, Floor, IsFinite, IsInf, IsNan, LogicalNot, Neg, Round, Sign, Square}) {
+    rules[std::string(ops::Unary(kind).name())] = direct(ops::Unary(kind));
+  }
+  // These have its names too, and TF.js computes them on floats whatever it is given.
+  for (const UnaryKind kind :
+       {Acos,  Acosh,      Asin,  Asinh, Atan,    Atanh, Cos,  Cosh,     Elu,      Erf,  Exp, Expm1, Log,
+        Log1p, Reciprocal, Rsqrt, Selu,  Sigmoid, Sin,   Sinh, Softplus, Softsign, Sqrt, Tan, Tanh}) {
+    rules[std::string(ops::Unary(kind).name())] = [kind](NodeContext& context) -> Values {
+      const ValueId x = context.input(0);
+      return context.add(ops::Unary(kind), {isTfjs(context) ? context.cast(x, DType::Float32) : x});
+    };
+  }
+  rules["Inv"] = rules["Reciprocal"];
+  rules["Rint"] = rules["Round"];
+  rules["Relu"] = direct(ops::Clamp::relu());
+  rules["Relu6"] = direct(ops::Clamp::relu6());
+  rules["LeakyRelu"] = [](NodeContext& context) -> Values {
+    return context.add(ops::Unary(LeakyRelu, static_cast<float>(context.node.floatOr("alpha", 0.2))),
+                       {context.input(0)});
+  };
+}
+
+void addBinary(RuleTable& rules) {
+  using enum BinaryKind;
+  const auto ruleFor = [](BinaryKind kind) -> Rule {
+    return [kind](NodeContext& context) -> Values { return binary(context, kind, context.input(0), context.input(1)); };
+  };
+  for (const BinaryKind kind : {Add,       Sub,        Mul,          DivNoNan,          FloorDiv, FloorMod, TruncateMod,
+                                Maximum,   Minimum,    Pow,          SquaredDifference, Atan2,    Prelu,    BitwiseAnd,
+                                BitwiseOr, BitwiseXor, LeftShift,    RightShift,        Equal,    NotEqual, Less,
+                                LessEqual, Greater,    GreaterEqual, LogicalAnd,        LogicalOr}) {
+    rules[std::string(ops::Binary(kind).name())] = ruleFor(kind);
+  }
+  rules["AddV2"] = ruleFor(Add);
+  rules["TruncateDiv"] = ruleFor(Div);
+  // TF.js floors where TensorFlow truncates.
+  rules["RealDiv"] = rules["Div"] = [](NodeContext& context) -> Values {
+    const std::vector<ValueId> operands = promoted(context, context.inputs(0, 2));
+    const bool floors = isTfjs(context) && isInteger(context.dtype(operands[0]));
+    return context.add(ops::Binary(floors ? FloorDiv : Div), operands);
+  };
+  rules["Mod"] = [](NodeContext& context) -> Values {
+    return binary(context, isTfjs(context) ? FloorMod : TruncateMod, context.input(0), context.input(1));
+  };
+}
+
+Values addAll(NodeContext& context) {
+  ValueId sum = context.input(0);
+  for (const ValueId next : context.inputs(1)) sum = binary(context, BinaryKind::Add, sum, next);
+  return sum;
+}
+
+Values clipByValue(NodeContext& context) {
+  const auto isConstantScalar = [&](size_t index) {
+    const Fact fact = context.builder.fact(context.input(index));
+    return fact.constant && fact.dtype == DType::Float32 && fact.shape->empty();
+  };
+  if (isConstantScalar(1) && isConstantScalar(2)) {
+    const auto bound = [&](size_t index) { return static_cast<float>(context.constantInput(index).numberAt(0)); };
+    return context.add(ops::Clamp(bound(1), bound(2)), {context.input(0)});
+  }
+  const ValueId capped = binary(context, BinaryKind::Minimum, context.input(0), context.input(2));
+  return binary(context, BinaryKind::Maximum, capped, context.input(1));
+}
+
+Values select(NodeContext& context) {
+  const std::vector<ValueId> choices = promoted(context, context.inputs(1, 2));
+  const ValueId condition = context.cast(context.input(0), DType::Bool);
+  return context.add(ops::Select(context.node.op == "Select"), {condition, choices[0], choices[1]});
+}
+
+}  // namespace
+
+std::vector<ValueId> promoted(NodeContext& context, std::vector<ValueId> values) {
+  if (!isTfjs(context)) return values;
+  const auto anyIs = [&](auto test) {
+    return std::ranges::any_of(values, [&](ValueId value) { return test(context.dtype(value)); });
+  };
+  const bool isMixed = anyIs([&](DType dtype) { return dtype != context.dtype(values[0]); });
+  if (!isMixed || anyIs([](DType dtype) { return dtype == DType::Unknown; })) return values;
+  const DType widest = anyIs(isFloating) ? DType::Float32 : DType::Int32;
+  for (ValueId& value : values) value = context.cast(value, widest);
+  return values;
+}
+
+ValueId binary(NodeContext& context, ops::BinaryKind kind, ValueId a, ValueId b) {
+  return context.add(ops::Binary(kind), promoted(context, {a, b}));
+}
+
+void addElementwise(RuleTable& rules) {
+  addUnary(rules);
+  addBinary(rules);
+  rules["AddN"] = addAll;
+  rules["ClipByValue"] = clipByValue;
+  rules["Select"] = rules["SelectV2"] = select;
+  rules["Cast"] = [](NodeContext& context) -> Values {
+    return context.cast(context.input(0), context.node.typeOr("DstT", DType::Float32));
+  };
+}
+
+}  // namespace opscope::lowering::tensorflow

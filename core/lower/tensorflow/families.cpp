@@ -1,0 +1,17 @@
+#include "core/lower/tensorflow/families.hpp"
+
+namespace opscope::lowering {
+
+const RuleTable& tensorFlowRules() {
+  static const RuleTable kRules = [] {
+    RuleTable rules;
+    tensorflow::addElementwise(rules);
+    tensorflow::addConvolution(rules);
+    tensorflow::addMovement(rules);
+    tensorflow::addReduction(rules);
+    return rules;
+  }();
+  return kRules;
+}
+
+}  // namespace opscope::lowering
