@@ -1,0 +1,1 @@
+opscope_library(formats USES graph)

@@ -1,0 +1,95 @@
+#include "core/formats/disk_folder.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "core/tensor/error.hpp"
+#include "core/tensor/limits.hpp"
+
+namespace opscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty where the path cannot be resolved.
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  return fs::weakly_canonical(fs::absolute(path, error), error);
+}
+
+bool isWithin(const fs::path& path, const fs::path& folder) {
+  return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+size_t checkedFileSize(const std::string& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (status.type() == fs::file_type::not_found) fail("'{}' does not exist. Check the path", path);
+  if (error) fail("cannot open '{}': {}", path, error.message());
+  if (fs::is_directory(status)) fail("'{}' is a folder. Name a file in it", path);
+  if (!fs::is_regular_file(status)) fail("'{}' is a device or a pipe. Save its content to a file first", path);
+  const uintmax_t size = fs::file_size(path, error);
+  if (error) fail("cannot open '{}': {}", path, error.message());
+  if (size > static_cast<uintmax_t>(limits().unpackedBytes)) {
+    fail("'{}' has {} MB, above the limit of {} MB. If that is intended, raise --max-unpacked-mb", path, size >> 20U,
+         limits().unpackedBytes >> 20);
+  }
+  return size;
+}
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+}  // namespace
+
+Blob readFile(const std::string& path, std::stop_token stop) {
+  const size_t size = checkedFileSize(path);
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail("cannot open '{}': {}", path, std::generic_category().message(errno));
+  const std::shared_ptr<std::byte> memory = allocateAligned(size);
+  constexpr size_t kChunk = size_t{8} << 20U;
+  for (size_t done = 0; done < size; done += kChunk) {
+    if (stop.stop_requested()) throw Cancelled();
+    const size_t wanted = std::min(kChunk, size - done);
+    if (std::fread(memory.get() + done, 1, wanted, file.get()) != wanted) {
+      fail("cannot read '{}' to its end. If it is still being written, wait and open it again", path);
+    }
+  }
+  return {{memory.get(), size}, memory};
+}
+
+DiskFolder::DiskFolder(const std::string& path, std::stop_token stop)
+    : root_(resolved(path)), linkRoot_(root_), stop_(std::move(stop)) {}
+
+DiskFolder DiskFolder::around(const std::string& file, std::stop_token stop) {
+  const fs::path parent = fs::path(file).parent_path();
+  DiskFolder folder(parent.empty() ? "." : parent.string(), std::move(stop));
+  folder.linkRoot_ = resolved(file).parent_path();
+  return folder;
+}
+
+bool DiskFolder::staysInside(const std::string& relativePath) const {
+  const fs::path path = fs::path(root_) / relativePath;
+  if (relativePath.find('\0') != std::string::npos || !isWithin(path.lexically_normal(), root_)) return false;
+  const fs::path target = resolved(path);
+  return isWithin(target, root_) || isWithin(target, linkRoot_);
+}
+
+bool DiskFolder::contains(const std::string& relativePath) const {
+  std::error_code error;
+  return staysInside(relativePath) && fs::is_regular_file(fs::path(root_) / relativePath, error);
+}
+
+Blob DiskFolder::read(const std::string& relativePath) const {
+  if (!staysInside(relativePath)) {
+    fail("the path '{}' leads outside the model's folder. Copy the file into the folder, and name it there",
+         relativePath);
+  }
+  if (!contains(relativePath)) fail("'{}' is missing. Copy all of the model's files into '{}'", relativePath, root_);
+  return readFile(fs::path(root_) / relativePath, stop_);
+}
+
+}  // namespace opscope
