@@ -13,7 +13,10 @@ using DeclaredShape = std::optional<Shape>;
 
 /// One setting of a node. A single value is held as a list of one, with `isList` false.
 struct Attribute {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // GCC 12 takes a scoped enumerator to hide the alias Shape
   enum class Kind : uint8_t { None, Bool, Int, Float, String, Type, Shape, Tensor, Function };
+#pragma GCC diagnostic pop
 
   std::string name;
   Kind kind = Kind::None;
