@@ -1,1 +1,2 @@
-opscope_library(formats USES graph)
+find_package(nlohmann_json REQUIRED)
+opscope_library(formats USES graph PRIVATE nlohmann_json::nlohmann_json)

@@ -2,6 +2,7 @@
 
 #include "core/formats/disk_folder.hpp"
 #include "core/formats/impostors.hpp"
+#include "core/formats/tfjs/tfjs_format.hpp"
 #include "core/formats/tflite/tflite_format.hpp"
 #include "core/tensor/error.hpp"
 
@@ -9,7 +10,7 @@ namespace opscope {
 namespace {
 
 const Format& formatOf(const Blob& content) {
-  for (const Format* format : {&tfliteFormat()}) {
+  for (const Format* format : {&tfliteFormat(), &tfjsFormat()}) {
     if (format->recognises(content)) return *format;
   }
   if (const auto impostor = describeImpostor(content)) fail("it is {}", *impostor);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/tensor/dtype.hpp"
+
+namespace opscope::tensorflow {
+
+/// The type behind a number of TensorFlow's DataType. A reference to a variable has the variable's type, and a
+/// quantised type is the integer that stores it. Unknown where we have no such type.
+DType dtypeOfNumber(int64_t number);
+/// The same for a name such as "DT_FLOAT".
+DType dtypeOfName(std::string_view name);
+
+}  // namespace opscope::tensorflow

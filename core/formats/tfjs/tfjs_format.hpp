@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/formats/format.hpp"
+
+namespace opscope {
+
+/// The model.json of a TF.js graph model, with its shards. A Const has no "value" attribute: see Node::value.
+///
+/// Each `unparsed` is a JSON object, or empty:
+/// - a node's has its unknown fields, and under "attr" the attributes that an Attribute cannot hold whole;
+/// - a function's has everything but "nodeDef" and "ret";
+/// - the graph's is the whole file but "weightsManifest", "modelTopology.node" and "modelTopology.library.function".
+const Format& tfjsFormat();
+
+}  // namespace opscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+
+#include "core/formats/tfjs/json.hpp"
+
+namespace opscope::tfjs {
+
+struct Weight {
+  DeclaredTensor declared;  ///< as the model computes with it
+  Tensor stored;
+  bool isUsed = false;
+};
+
+using Weights = std::map<std::string, Weight>;
+
+/// Reads the shards that a "weightsManifest" lists. Throws with the name of one that is missing, or of the wrong size.
+Weights readWeights(const Json& manifest, const ModelFile& file);
+
+}  // namespace opscope::tfjs
