@@ -37,6 +37,7 @@ struct Spacing {
 
 /// From the bottom of its source to the top of its target, clear of all boxes. Between two neighbouring points it is
 /// either vertical or crosses the gap between two layers, where it may be drawn as a cubic with vertical tangents.
+/// A back edge also has two horizontal stretches: where it turns below its source, and above its target.
 struct Route {
   std::vector<Point> points;
   bool isBackEdge = false;  ///< it closes a loop, and so runs upward
