@@ -1,0 +1,23 @@
+#include "core/backends/opencv/opencv_backend.hpp"
+
+#include "core/backends/opencv/handlers.hpp"
+
+namespace opscope {
+
+const Backend& opencvBackend() {
+  static const HandlerBackend backend("opencv", {
+                                                    onFloats<ops::Conv2D, opencv::offerConv>,
+                                                    onFloats<ops::DepthwiseConv2D, opencv::offerDepthwise>,
+                                                    onFloats<ops::TransposedConv2D, opencv::offerTransposedConv>,
+                                                    onFloats<ops::Pool2D, opencv::offerPool>,
+                                                    onFloats<ops::Resize, opencv::offerResize>,
+                                                    onFloats<ops::MatMul, opencv::offerMatMul>,
+                                                    onFloats<ops::Unary, opencv::offerUnary>,
+                                                    onFloats<ops::Clamp, opencv::offerClamp>,
+                                                    onFloats<ops::Binary, opencv::offerBinary>,
+                                                    onFloats<ops::Softmax, opencv::offerSoftmax>,
+                                                });
+  return backend;
+}
+
+}  // namespace opscope
