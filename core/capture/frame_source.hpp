@@ -52,6 +52,9 @@ struct SourceSettings {
 /// `demoFolder` holds the photos that the demo is made of.
 std::unique_ptr<FrameSource> openSource(const SourceSettings& settings, const std::string& demoFolder);
 
+/// An image file as uint8 RGB of shape [1, height, width, 3].
+Tensor readImage(const std::string& path);
+
 struct CameraInfo {
   std::string device;  ///< "/dev/video0"
   std::string name;

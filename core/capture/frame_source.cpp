@@ -1,0 +1,214 @@
+#include "core/capture/frame_source.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <condition_variable>
+#include <cstring>
+#include <filesystem>
+#include <mutex>
+#include <utility>
+
+#include "core/capture/camera.hpp"
+#include "core/capture/frame_pool.hpp"
+#include "core/capture/media.hpp"
+#include "core/tensor/error.hpp"
+
+namespace opscope {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+/// Webcams send a damaged frame now and then, above all at the start.
+constexpr int kCameraAttempts = 2;
+constexpr Seconds kSlideTime{1};
+
+void requireReadable(const std::string& path) {
+  if (access(path.c_str(), R_OK) != 0)
+    fail("Cannot read {}: {}. Check the path and its permissions.", path, std::strerror(errno));
+}
+
+std::unique_ptr<PictureReader> openImage(const std::string& path) {
+  requireReadable(path);
+  auto reader = media().openImage(path);
+  if (!reader) fail("The image {} is damaged, has size zero or is of an unknown kind. Save it as PNG or JPEG.", path);
+  return reader;
+}
+
+/// Absent where the reader has no picture.
+Tensor readPixels(PictureReader& reader, int rotation, FramePool& pool) {
+  Tensor pixels;
+  reader.read(rotation, [&](int width, int height) {
+    pixels = pool.acquire(width, height);
+    return pixels.data<uint8_t>();
+  });
+  return pixels;
+}
+
+/// What all sources share: numbering, turning, and playing at the right rate.
+class Source : public FrameSource {
+ public:
+  Source(SourceSettings settings, std::string name) : settings_(std::move(settings)), name_(std::move(name)) {}
+
+  std::optional<Frame> next(std::stop_token stop) final {
+    if (settings_.playback && !isLive()) waitUntilDue(stop);
+    if (stop.stop_requested()) return std::nullopt;
+    Tensor pixels = nextPixels();
+    if (!pixels) return std::nullopt;
+    return Frame{std::move(pixels), count_++, Clock::now()};
+  }
+  std::string name() const final { return name_; }
+  bool isLive() const override { return false; }
+  bool isContinuous() const override { return true; }
+
+ protected:
+  /// Absent at the end.
+  virtual Tensor nextPixels() = 0;
+  virtual Seconds frameTime() const { return Seconds(1 / reader_->framesPerSecond()); }
+
+  Tensor read() { return readPixels(*reader_, settings_.rotation, pool_); }
+
+  SourceSettings settings_;
+  std::unique_ptr<PictureReader> reader_;
+  int64_t count_ = 0;
+
+ private:
+  void waitUntilDue(const std::stop_token& stop) {
+    // After a pause it goes on from now, and does not race to catch up.
+    due_ = std::max(due_, Clock::now());
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_until(lock, stop, due_, [] { return false; });
+    due_ += std::chrono::duration_cast<Clock::duration>(frameTime());
+  }
+
+  std::string name_;
+  FramePool pool_;
+  Clock::time_point due_;
+};
+
+class CameraSource : public Source {
+ public:
+  CameraSource(const SourceSettings& settings, const std::string& device)
+      : Source(settings, requireUsableCamera(device)), device_(device) {
+    reader_ = media().openCamera(device, settings.resolution.width, settings.resolution.height);
+    if (!reader_)
+      fail("The camera {} offers no picture format that can be read. Choose another camera or resolution.", device);
+  }
+  bool isLive() const override { return true; }
+
+ private:
+  Tensor nextPixels() override {
+    for (int attempt = 0; attempt < kCameraAttempts; ++attempt) {
+      if (Tensor pixels = read()) return pixels;
+    }
+    if (count_ == 0) {
+      fail(
+          "The camera {} sends no frames, or frames of size zero. If it was unplugged, plug it in again; else choose "
+          "another resolution.",
+          device_);
+    }
+    fail("The camera {} was unplugged or has stopped sending frames. Plug it in again, and reconnect.", device_);
+  }
+
+  std::string device_;
+};
+
+class VideoSource : public Source {
+ public:
+  VideoSource(const SourceSettings& settings, std::string name) : Source(settings, std::move(name)) { start(); }
+
+ private:
+  void start() {
+    reader_ = media().openVideo(settings_.source);
+    first_ = reader_ ? read() : Tensor();
+    if (first_) return;
+    fail(
+        "Cannot read {} as a video or an image: it is empty, damaged or in an unknown format. Convert it to MP4, PNG "
+        "or JPEG.",
+        settings_.source);
+  }
+
+  Tensor nextPixels() override {
+    if (!first_) {
+      if (Tensor pixels = read(); pixels || !settings_.playback) return pixels;
+      start();
+    }
+    return std::exchange(first_, {});
+  }
+
+  Tensor first_;  ///< read on opening, so that a video without frames fails at once
+};
+
+class ImageSource : public Source {
+ public:
+  ImageSource(const SourceSettings& settings, std::string name) : Source(settings, std::move(name)) {
+    reader_ = openImage(settings.source);
+  }
+
+ private:
+  Tensor nextPixels() override { return count_ == 0 || settings_.playback ? read() : Tensor(); }
+};
+
+class FolderSource : public Source {
+ public:
+  FolderSource(const SourceSettings& settings, std::string name) : Source(settings, std::move(name)) {
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(settings.source, ignored)) {
+      if (entry.is_regular_file(ignored) && media().isImage(entry.path())) images_.push_back(entry.path());
+    }
+    if (images_.empty()) fail("The folder {} holds no images. Choose one with PNG or JPEG files.", settings.source);
+    // Numbers sort by value: 2.png comes before 10.png.
+    std::ranges::sort(images_, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  }
+  bool isContinuous() const override { return false; }
+
+ private:
+  Seconds frameTime() const override { return kSlideTime; }
+
+  Tensor nextPixels() override {
+    if (count_ >= std::ssize(images_) && !settings_.playback) return {};
+    reader_ = openImage(images_[count_ % images_.size()]);
+    return read();
+  }
+
+  std::vector<std::string> images_;
+};
+
+class DemoSource : public Source {
+ public:
+  DemoSource(const SourceSettings& settings, const std::string& folder) : Source(settings, "Demo") {
+    reader_ = media().openDemo({folder + "/nocurl.jpg", folder + "/halfcurl.jpg", folder + "/fullcurl.jpg"});
+    if (!reader_) fail("The demo's photos in {} are missing or damaged. Install or build opscope again.", folder);
+  }
+
+ private:
+  Tensor nextPixels() override { return read(); }
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> openSource(const SourceSettings& settings, const std::string& demoFolder) {
+  if (settings.rotation < 0 || settings.rotation > 270 || settings.rotation % 90 != 0) {
+    fail("A picture cannot be turned by {} degrees. Use 0, 90, 180 or 270.", settings.rotation);
+  }
+  if (settings.source == "demo") return std::make_unique<DemoSource>(settings, demoFolder);
+  if (const auto device = cameraDevice(settings.source)) return std::make_unique<CameraSource>(settings, *device);
+
+  requireReadable(settings.source);
+  const fs::path path(settings.source);
+  const std::string name = (path.has_filename() ? path : path.parent_path()).filename();
+  if (fs::is_directory(path)) return std::make_unique<FolderSource>(settings, name);
+  if (media().isImage(path)) return std::make_unique<ImageSource>(settings, name);
+  return std::make_unique<VideoSource>(settings, name);
+}
+
+Tensor readImage(const std::string& path) {
+  FramePool pool;
+  return readPixels(*openImage(path), 0, pool);
+}
+
+}  // namespace opscope

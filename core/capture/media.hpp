@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace opscope {
+
+/// Decodes one picture after another.
+class PictureReader {
+ public:
+  using Allocate = std::function<uint8_t*(int width, int height)>;
+
+  virtual ~PictureReader() = default;
+  /// Writes the next picture as RGB, turned clockwise, into memory from `allocate`. False where there is none.
+  virtual bool read(int rotation, const Allocate& allocate) = 0;
+  virtual double framesPerSecond() const = 0;
+};
+
+/// What the module in `module/` does with OpenCV. An `open` gives null where it fails, and the caller says why.
+class Media {
+ public:
+  virtual ~Media() = default;
+  /// A width of 0 leaves the size to the camera.
+  virtual std::unique_ptr<PictureReader> openCamera(const std::string& device, int width, int height) const = 0;
+  virtual std::unique_ptr<PictureReader> openVideo(const std::string& path) const = 0;
+  /// Gives the same picture at every read.
+  virtual std::unique_ptr<PictureReader> openImage(const std::string& path) const = 0;
+  virtual std::unique_ptr<PictureReader> openDemo(const std::vector<std::string>& photos) const = 0;
+  /// Judges by the file's first bytes.
+  virtual bool isImage(const std::string& path) const = 0;
+};
+
+/// Loads the module from ../lib/opscope, seen from the running program, on first use.
+const Media& media();
+
+}  // namespace opscope
+
+/// The module's entry point.
+extern "C" const opscope::Media* opscopeMedia();

@@ -1,0 +1,10 @@
+# OpenCV's video and image codecs load some 240 libraries, so they are in a module that is opened on first use.
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
+opscope_own_sources(sources)
+add_library(opscope_media MODULE ${sources})
+set_target_properties(opscope_media PROPERTIES PREFIX "" OUTPUT_NAME media
+                                               LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/opscope)
+target_include_directories(opscope_media PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(opscope_media PRIVATE ${OpenCV_LIBS})
+opscope_warnings(opscope_media)
+install(TARGETS opscope_media LIBRARY DESTINATION lib/opscope)
