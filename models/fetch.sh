@@ -1,14 +1,8 @@
 #!/usr/bin/env bash
-# Usage: models/fetch.sh [--cached] [LIST]
+# Usage: models/fetch.sh [LIST]
 # Gets the files of LIST (downloads.txt) into the user's cache folder, and prints the folder of each package.
-# With --cached it gets nothing, and its status says whether everything is there.
 set -euo pipefail
 
-only_cached=false
-if [[ ${1:-} == --cached ]]; then
-  only_cached=true
-  shift
-fi
 list=${1:-$(dirname "$0")/downloads.txt}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/opscope/downloads
 scratch=
@@ -67,7 +61,6 @@ while read -r _ package pinned; do
   key=$({ echo "$pinned" && files_of "$package"; } | sha256sum)
   folder=$cache/${package//\//+}-${key:0:12}
   if ! is_complete "$package" "$folder"; then
-    if $only_cached; then exit 1; fi
     # The folder appears by one rename, so a failure leaves nothing half-made.
     scratch=$(mktemp -d "$cache/partial.XXXXXX")
     download "$package" "$pinned"
