@@ -23,8 +23,9 @@ function(opscope_own_sources result)
 endfunction()
 
 function(opscope_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wnon-virtual-dtor -Wno-missing-field-initializers
                                            $<$<BOOL:${OPSCOPE_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Wshadow=local,-Wshadow>)
   # GCC 12 reports these inside libstdc++ for correct code.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized
                                            -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread>)
