@@ -2,14 +2,9 @@
 
 #include "core/backends/simd/handlers.hpp"
 #include "core/backends/simd/strided_walk.hpp"
-#include "core/tensor/error.hpp"
 
 namespace opscope::simd {
 namespace {
-
-Offer refuseFunction(const Operation& operation) {
-  return Offer::refuse(fmt::format("it has no {} kernel", operation.name()));
-}
 
 Offer offerCurve(const OpSite& site, Curve curve) {
   if (!isFloat(site.input(0))) return refuseType();
@@ -55,6 +50,27 @@ Offer offerUnary(const OpSite& site, const ops::Unary& unary, InstructionSet set
 
 Offer offerClamp(const OpSite& site, const ops::Clamp& clamp, InstructionSet set) {
   return offerCurve(site, {elementwiseKernels(set).clamp, clamp.low, clamp.high});
+}
+
+Offer offerSwish(const OpSite& site, const Swish& /*swish*/, InstructionSet set) {
+  return offerCurve(site, {elementwiseKernels(set).swish});
+}
+
+Offer offerAddToFirstChannels(const OpSite& site, const AddToFirstChannels& add, InstructionSet set) {
+  return site.offer(std::string(add.name()), [sum = elementwiseKernels(set).binary(ops::BinaryKind::Add)]() -> Kernel {
+    return [sum](std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+      const int64_t wide = inputs[0].shape().back();
+      const int64_t narrow = inputs[1].shape().back();
+      shareOut(workers, inputs[0].size() / wide, wide, [&](Range part, int) {
+        for (int64_t pixel = part.begin; pixel < part.end; ++pixel) {
+          const float* in = inputs[0].data<float>() + pixel * wide;
+          float* out = outputs[0].data<float>() + pixel * wide;
+          sum({in, 0, 1}, {inputs[1].data<float>() + pixel * narrow, 0, 1}, out, 1, narrow);
+          std::copy(in + narrow, in + wide, out + narrow);
+        }
+      });
+    };
+  });
 }
 
 Offer offerBinary(const OpSite& site, const ops::Binary& binary, InstructionSet set) {

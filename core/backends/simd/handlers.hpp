@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/backends/simd/fused_ops.hpp"
 #include "core/backends/simd/instruction_set.hpp"
 #include "core/program/ops/convolution.hpp"
 #include "core/program/ops/elementwise.hpp"
@@ -14,6 +15,8 @@ namespace opscope::simd {
 Offer offerUnary(const OpSite& site, const ops::Unary& unary, InstructionSet set);
 Offer offerClamp(const OpSite& site, const ops::Clamp& clamp, InstructionSet set);
 Offer offerBinary(const OpSite& site, const ops::Binary& binary, InstructionSet set);
+Offer offerSwish(const OpSite& site, const Swish& swish, InstructionSet set);
+Offer offerAddToFirstChannels(const OpSite& site, const AddToFirstChannels& add, InstructionSet set);
 
 Offer offerConcat(const OpSite& site, const ops::Concat& concat, InstructionSet set);
 Offer offerSplit(const OpSite& site, const ops::Split& split, InstructionSet set);
@@ -33,5 +36,15 @@ Offer offerSoftmax(const OpSite& site, const ops::Softmax& softmax, InstructionS
 
 inline bool isFloat(const Fact& fact) { return fact.dtype == DType::Float32; }
 inline Offer refuseType() { return Offer::refuse("it computes in float32 only"); }
+inline Offer refuseFunction(const Operation& operation) {
+  return Offer::refuse("it has no " + std::string(operation.name()) + " kernel");
+}
+
+/// A refusal unless the first input is float32, and both it and the output have elements.
+inline Offer requireFloats(const OpSite& site) {
+  if (!isFloat(site.input(0))) return refuseType();
+  const bool isEmpty = elementCount(*site.input(0).shape) == 0 || elementCount(*site.output().shape) == 0;
+  return isEmpty ? Offer::refuse("it has no kernel for empty tensors") : Offer{};
+}
 
 }  // namespace opscope::simd

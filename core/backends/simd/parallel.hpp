@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "core/runtime/workers.hpp"
+#include "core/tensor/limits.hpp"
+#include "core/tensor/tensor.hpp"
 
 namespace opscope::simd {
 
@@ -19,7 +21,15 @@ struct Range {
   Range part(int64_t index, int64_t parts) const {
     return {begin + size() * index / parts, begin + size() * (index + 1) / parts};
   }
+  /// From units of `factor` elements to elements, of which there are `limit`.
+  Range scaled(int64_t factor, int64_t limit) const { return {begin * factor, std::min(end * factor, limit)}; }
 };
+
+/// The step's scratch memory. Throws above `limits().tensorBytes`, since a model file sets the size.
+inline float* scratchFloats(Workers& workers, int64_t count) {
+  if (count > limits().tensorBytes / int64_t{sizeof(float)}) checkedByteSize(DType::Float32, {count});
+  return reinterpret_cast<float*>(workers.scratch(count * sizeof(float)));
+}
 
 /// Shares [0, count) between the threads as work(range, thread), where `thread` is below workers.count().
 /// `itemCost` is about the number of elements that one item reads. Small jobs stay on the calling thread.

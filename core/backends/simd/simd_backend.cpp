@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/backends/simd/handlers.hpp"
+#include "core/backends/simd/passes/passes.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope {
@@ -25,6 +26,16 @@ constexpr std::array kHandlers = std::to_array<Handler>({
     on<ops::Unary, offerUnary>,
     on<ops::Clamp, offerClamp>,
     on<ops::Binary, offerBinary>,
+    on<Swish, offerSwish>,
+    on<AddToFirstChannels, offerAddToFirstChannels>,
+    on<ops::Conv2D, offerConv>,
+    on<ops::DepthwiseConv2D, offerDepthwise>,
+    on<ops::TransposedConv2D, offerTransposedConv>,
+    on<ops::MatMul, offerMatMul>,
+    on<ops::Pool2D, offerPool>,
+    on<ops::Resize, offerResize>,
+    on<ops::Reduce, offerReduce>,
+    on<ops::Softmax, offerSoftmax>,
     on<ops::Concat, offerConcat>,
     on<ops::Split, offerSplit>,
     on<ops::Pad, offerPad>,
@@ -43,8 +54,10 @@ class SimdBackend final : public Backend {
     for (const Handler handler : kHandlers) {
       if (std::optional<Offer> offer = handler(site, set_)) return std::move(*offer);
     }
-    return Offer::refuse(fmt::format("it has no {} kernel", site.op().operation->name()));
+    return refuseFunction(*site.op().operation);
   }
+
+  void optimize(Program& program) const override { optimizeProgram(program); }
 
  private:
   InstructionSet set_;

@@ -11,6 +11,10 @@
 #include <cstring>
 
 #include "core/backends/simd/kernels/dispatch.hpp"
+#include "core/backends/simd/kernels/rectifier.hpp"
+
+/// An array of vectors stays in registers only where every loop over it is unrolled whole.
+#define OPSCOPE_UNROLLED _Pragma("GCC unroll 32")
 
 HWY_BEFORE_NAMESPACE();
 namespace opscope::simd::HWY_NAMESPACE {
@@ -70,6 +74,19 @@ HWY_INLINE Vector prelu(Vector x, Vector slope) {
 #else
   return hn::IfNegativeThenElse(x, hn::Mul(x, slope), x);
 #endif
+}
+
+/// Rectifies sums that all belong to the vector of channels that starts at `channel`.
+template <int Count>
+HWY_INLINE void rectify(Vector (&sums)[Count], const Rectifier& rectifier, int64_t channel) {
+  if (rectifier.kind == Rectifier::Kind::Clamp) {
+    const Vector low = splat(rectifier.low);
+    const Vector high = splat(rectifier.high);
+    OPSCOPE_UNROLLED for (int i = 0; i < Count; ++i) sums[i] = clamp(sums[i], low, high);
+  } else if (rectifier.kind == Rectifier::Kind::Prelu) {
+    const Vector slopes = load(rectifier.slopes + channel);
+    OPSCOPE_UNROLLED for (int i = 0; i < Count; ++i) sums[i] = prelu(sums[i], slopes);
+  }
 }
 
 }  // namespace opscope::simd::HWY_NAMESPACE

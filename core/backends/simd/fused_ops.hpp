@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/program/rules.hpp"
+
+// Ops that only this backend's passes make. They stand for patterns that are not a simple chain.
+namespace opscope::simd {
+
+/// (x) to x * sigmoid(x)
+struct Swish final : Operation {
+  std::string_view name() const override { return "Swish"; }
+  Shapes outputShapes(std::span<const Fact> inputs) const override { return ops::oneShape(ops::shapeOf(inputs, 0)); }
+};
+
+/// (a, b), where b has fewer channels and is added to the first of a's.
+struct AddToFirstChannels final : Operation {
+  std::string_view name() const override { return "Add"; }
+  Shapes outputShapes(std::span<const Fact> inputs) const override { return ops::oneShape(ops::shapeOf(inputs, 0)); }
+};
+
+}  // namespace opscope::simd

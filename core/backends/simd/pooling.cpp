@@ -1,0 +1,192 @@
+// The ops that combine neighbouring pixels without weights.
+#include "core/backends/simd/kernels/pooling.hpp"
+
+#include <cstring>
+
+#include "core/backends/simd/handlers.hpp"
+#include "core/backends/simd/kernels/elementwise.hpp"
+#include "core/backends/simd/parallel.hpp"
+
+namespace opscope::simd {
+namespace {
+
+/// The inputs that one output's window covers, less the padding.
+struct Span {
+  int64_t first = 0;
+  int64_t count = 0;
+};
+
+std::vector<Span> spansOf(const ops::AxisGeometry& axis) {
+  std::vector<Span> spans;
+  for (int64_t output = 0; output < axis.output; ++output) {
+    const int64_t start = output * axis.stride - axis.padBefore;
+    const int64_t skipped = divideUp(std::max<int64_t>(-start, 0), axis.dilation);
+    const int64_t end = std::min(axis.kernel, divideUp(axis.input - start, axis.dilation));
+    spans.push_back({start + skipped * axis.dilation, end - skipped});
+  }
+  return spans;
+}
+
+struct Pool {
+  ops::WindowGeometry geometry;
+  PoolingKernels::FoldBlock fold;
+  bool averages;
+  std::vector<Span> rows = spansOf(geometry.y);
+  std::vector<Span> columns = spansOf(geometry.x);
+
+  void operator()(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) const {
+    const int64_t channels = geometry.inChannels;
+    const int64_t line = geometry.x.input * channels;
+    shareOut(workers, geometry.batch * geometry.y.output, line * geometry.y.kernel, [&](Range part, int) {
+      float* out = outputs[0].data<float>() + part.begin * geometry.x.output * channels;
+      for (int64_t row = part.begin; row < part.end; ++row) {
+        const Span y = rows[row % geometry.y.output];
+        const float* in = inputs[0].data<float>() + (row / geometry.y.output * geometry.y.input + y.first) * line;
+        for (const Span x : columns) {
+          fold({in + x.first * channels, y.count, line * geometry.y.dilation, x.count, channels * geometry.x.dilation,
+                channels},
+               averages ? 1.0F / static_cast<float>(y.count * x.count) : 1, out);
+          out += channels;
+        }
+      }
+    });
+  }
+};
+
+/// Blends two input rows into one, then blends along it.
+struct Resampling {
+  const PoolingKernels* kernels;
+  bool isBilinear;
+  std::vector<ops::ResizeTap> rows;
+  std::vector<ops::ResizeTap> columns;
+
+  void operator()(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) const {
+    const Shape& shape = inputs[0].shape();
+    const int64_t channels = shape[3];
+    const int64_t line = shape[2] * channels;
+    const int64_t height = std::ssize(rows);
+    const int64_t outLine = std::ssize(columns) * channels;
+    float* scratch = scratchFloats(workers, line * workers.count());
+    shareOut(workers, shape[0] * height, outLine, [&](Range part, int thread) {
+      for (int64_t row = part.begin; row < part.end; ++row) {
+        const float* image = inputs[0].data<float>() + row / height * shape[1] * line;
+        const ops::ResizeTap y = rows[row % height];
+        const float* source = image + y.low * line;
+        if (isBilinear) {
+          kernels->blend(source, image + y.high * line, y.fraction, scratch + thread * line, line);
+          source = scratch + thread * line;
+        }
+        resampleRow(source, channels, outputs[0].data<float>() + row * outLine);
+      }
+    });
+  }
+
+  void resampleRow(const float* in, int64_t channels, float* out) const {
+    for (const ops::ResizeTap& x : columns) {
+      if (isBilinear) {
+        kernels->blend(in + x.low * channels, in + x.high * channels, x.fraction, out, channels);
+      } else {
+        std::memcpy(out, in + x.low * channels, channels * sizeof(float));
+      }
+      out += channels;
+    }
+  }
+};
+
+/// Folds the middle axis of [outer, folded, inner].
+struct Reduction {
+  PoolingKernels::FoldBlock fold;
+  int64_t outer;
+  int64_t folded;
+  int64_t inner;
+  float scale;
+
+  void operator()(std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) const {
+    constexpr int64_t kSlab = 64;  // channels; so that a mean over one picture can be shared out too
+    const int64_t slabs = divideUp(inner, kSlab);
+    const float* in = inputs[0].data<float>();
+    float* out = outputs[0].data<float>();
+    shareOut(workers, outer * slabs, folded * std::min(inner, kSlab), [&](Range part, int) {
+      for (int64_t i = part.begin; i < part.end; ++i) {
+        const int64_t channel = i % slabs * kSlab;
+        fold({in + i / slabs * folded * inner + channel, 1, 0, folded, inner, std::min(kSlab, inner - channel)}, scale,
+             out + i / slabs * inner + channel);
+      }
+    });
+  }
+};
+
+std::optional<Fold> foldOf(ops::ReduceKind kind) {
+  switch (kind) {
+    case ops::ReduceKind::Sum:
+    case ops::ReduceKind::Mean: return Fold::Sum;
+    case ops::ReduceKind::Max: return Fold::Max;
+    case ops::ReduceKind::Min: return Fold::Min;
+    default: return std::nullopt;
+  }
+}
+
+/// The smallest range of axes that holds all the reduced ones, or nothing where it holds a kept one too.
+std::optional<Range> reducedRange(const Shape& shape, const std::vector<bool>& reduced) {
+  Range axes{0, std::ssize(shape)};
+  const auto isFolded = [&](int64_t axis) { return reduced[axis] && shape[axis] > 1; };
+  while (axes.size() > 0 && !isFolded(axes.end - 1)) --axes.end;
+  while (axes.size() > 0 && !isFolded(axes.begin)) ++axes.begin;
+  for (int64_t axis = axes.begin; axis < axes.end; ++axis) {
+    if (!reduced[axis] && shape[axis] > 1) return std::nullopt;
+  }
+  return axes;
+}
+
+}  // namespace
+
+Offer offerPool(const OpSite& site, const ops::Pool2D& pool, InstructionSet set) {
+  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  const bool averages = pool.kind == ops::PoolKind::Average;
+  const Pool kernel{pool.geometry(*site.input(0).shape),
+                    poolingKernels(set).folderFor(averages ? Fold::Sum : Fold::Max), averages};
+  const auto isEmpty = [](Span span) { return span.count <= 0; };
+  if (std::ranges::any_of(kernel.rows, isEmpty) || std::ranges::any_of(kernel.columns, isEmpty)) {
+    return Offer::refuse("a window lies wholly in the padding");
+  }
+  return site.offer(std::string(pool.name()), [kernel] { return Kernel(kernel); });
+}
+
+Offer offerResize(const OpSite& site, const ops::Resize& resize, InstructionSet set) {
+  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  return site.offer(std::string(resize.name()), [resize, set, in = *site.input(0).shape, out = *site.output().shape] {
+    return Kernel(Resampling{&poolingKernels(set), resize.mode == ops::ResizeMode::Bilinear, resize.taps(in[1], out[1]),
+                             resize.taps(in[2], out[2])});
+  });
+}
+
+Offer offerReduce(const OpSite& site, const ops::Reduce& reduce, InstructionSet set) {
+  const std::optional<Fold> fold = foldOf(reduce.kind);
+  if (!fold) return refuseFunction(reduce);
+  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (!site.input(1).constant) return Offer::refuse("it needs constant axes");
+  const Shape& shape = *site.input(0).shape;
+  const auto axes = reducedRange(shape, ops::Reduce::reducedAxes(shape.size(), site.input(1).constant.tensor()));
+  if (!axes) return Offer::refuse("it reduces only axes that lie next to each other");
+  const int64_t folded = productOf(shape, axes->begin, axes->end);
+  const Reduction kernel{poolingKernels(set).folderFor(*fold), productOf(shape, 0, axes->begin), folded,
+                         productOf(shape, axes->end, shape.size()),
+                         reduce.kind == ops::ReduceKind::Mean ? 1.0F / static_cast<float>(folded) : 1};
+  return site.offer(std::string(reduce.name()), [kernel] { return Kernel(kernel); });
+}
+
+Offer offerSoftmax(const OpSite& site, const ops::Softmax& softmax, InstructionSet set) {
+  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  const Kernel kernel = [function = elementwiseKernels(set).softmax, logarithm = softmax.logarithm](
+                            std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+    const int64_t width = inputs[0].rank() == 0 ? 1 : inputs[0].shape().back();
+    shareOut(workers, inputs[0].size() / width, width, [&](Range part, int) {
+      for (int64_t at = part.begin * width; at < part.end * width; at += width) {
+        function(inputs[0].data<float>() + at, outputs[0].data<float>() + at, width, logarithm);
+      }
+    });
+  };
+  return site.offer(std::string(softmax.name()), [kernel] { return Kernel(kernel); });
+}
+
+}  // namespace opscope::simd
