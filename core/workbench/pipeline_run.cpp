@@ -1,0 +1,147 @@
+#include "core/workbench/pipeline_run.hpp"
+
+#include <algorithm>
+
+#include "core/tensor/error.hpp"
+#include "core/workbench/data_paths.hpp"
+
+namespace opscope {
+namespace {
+
+/// At 30 frames a second, a further hand is found within a fifth of a second.
+constexpr int kLiveSearchInterval = 6;
+constexpr int kMostHands = 16;
+
+}  // namespace
+
+/// Adds up a stage's times over one frame.
+class PipelineRun::TimedStage final : public Runner {
+ public:
+  /// Without a runner, it stands for a stage that is switched off.
+  TimedStage(std::unique_ptr<Runner> runner, NodeId nodeCount) : runner_(std::move(runner)), nodeCount_(nodeCount) {}
+
+  const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop) override {
+    const RunResult& result = runner_->run(inputs, stop);
+    stepMs_.resize(result.stepMs.size(), kDidNotRun);
+    for (size_t i = 0; i < stepMs_.size(); ++i) stepMs_[i] = std::max(stepMs_[i], 0.0) + result.stepMs[i];
+    totalMs_ += result.totalMs;
+    return result;
+  }
+  const std::vector<StepInfo>& steps() const override {
+    static const std::vector<StepInfo> none;
+    return runner_ ? runner_->steps() : none;
+  }
+
+  void startFrame() {
+    std::ranges::fill(stepMs_, kDidNotRun);
+    totalMs_ = 0;
+  }
+  double stepMs(size_t step) const { return step < stepMs_.size() ? stepMs_[step] : kDidNotRun; }
+  double totalMs() const { return totalMs_; }
+  NodeId nodeCount() const { return nodeCount_; }
+
+ private:
+  static constexpr double kDidNotRun = -1;
+
+  std::unique_ptr<Runner> runner_;
+  NodeId nodeCount_;
+  std::vector<double> stepMs_;
+  double totalMs_ = 0;
+};
+
+TrackerOptions trackerOptions(const TrackSettings& settings, Resolution size) {
+  if (settings.maxHands < 1 || settings.maxHands > kMostHands)
+    fail("The number of hands to track must be from 1 to {}, not {}.", kMostHands, settings.maxHands);
+  return {.width = size.width,
+          .height = size.height,
+          .maxHands = settings.maxHands,
+          .mirrored = settings.mirrored,
+          .flip = settings.flip,
+          .searchInterval = settings.live ? kLiveSearchInterval : 1};
+}
+
+PipelineRun::PipelineRun(std::shared_ptr<const Pipeline> pipeline, TrackSettings settings)
+    : pipeline_(std::move(pipeline)), settings_(std::move(settings)) {}
+
+PipelineRun::~PipelineRun() = default;
+
+void PipelineRun::prepare(Resolution size, std::stop_token stop) {
+  if (tracker_ && size == size_) return;
+  if (size.width <= 0 || size.height <= 0) fail("A frame has no pixels. Check the source, or choose another.");
+  tracker_.reset();
+  steps_.reset();
+  const TrackerOptions options = trackerOptions(settings_, size);
+  const std::vector<PipelineStage> plans = pipelineStages(*pipeline_, options);
+  stages_.resize(plans.size());
+  TrackerStages runners;
+  for (size_t i = 0; i < plans.size(); ++i) {
+    if (stop.stop_requested()) throw Cancelled();
+    const PipelineStage& plan = plans[i];
+    // A model's plan does not depend on the frame's size.
+    if (!stages_[i] || plan.modelPath.empty()) {
+      const bool isOff = plan.role == &TrackerStages::flip && !settings_.flip;
+      stages_[i] = std::make_unique<TimedStage>(
+          isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run), plan.graph->nodes.size());
+    }
+    runners.*plan.role = stages_[i].get();
+  }
+  const TrackerRecipe& recipe = pipeline_->recipe;
+  tracker_ = (recipe.kind == TrackerKind::MediaPipe ? makeMediaPipeTracker : makeHandposeTracker)(recipe, options, runners);
+  size_ = size;
+}
+
+std::span<const Hand> PipelineRun::track(const Frame& frame, bool followsLastFrame, std::stop_token stop) {
+  prepare({frame.width(), frame.height()}, stop);
+  if (!followsLastFrame) tracker_->forget();
+  for (const auto& stage : stages_) stage->startFrame();
+  const auto start = std::chrono::steady_clock::now();
+  const std::span<const Hand> found = tracker_->track(frame.pixels, stop);
+  trackMs_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return found;
+}
+
+std::shared_ptr<const std::vector<StepInfo>> PipelineRun::steps() {
+  // A runner may learn of its steps only when it first runs.
+  size_t count = 0;
+  for (const auto& stage : stages_) count += stage->steps().size();
+  if (steps_ && steps_->size() == count) return steps_;
+  std::vector<StepInfo> all;
+  NodeId firstNode = 0;
+  for (const auto& stage : stages_) {
+    for (StepInfo step : stage->steps()) {
+      for (NodeId& node : step.nodes) node += firstNode;
+      all.push_back(std::move(step));
+    }
+    firstNode += stage->nodeCount();
+  }
+  steps_ = std::make_shared<const std::vector<StepInfo>>(std::move(all));
+  return steps_;
+}
+
+std::vector<double> PipelineRun::stepMs() const {
+  std::vector<double> times;
+  for (const auto& stage : stages_) {
+    for (size_t step = 0; step < stage->steps().size(); ++step) times.push_back(stage->stepMs(step));
+  }
+  return times;
+}
+
+std::vector<double> PipelineRun::stageMs() const {
+  std::vector<double> times(stages_.size());
+  std::ranges::transform(stages_, times.begin(), [](const auto& stage) { return stage->totalMs(); });
+  return times;
+}
+
+void trackSource(const std::string& pipeline, const SourceSettings& source, TrackSettings settings,
+                 const std::function<bool(const TrackedFrame&)>& visit, std::stop_token stop) {
+  std::shared_ptr<const Pipeline> loaded = loadPipeline(pipeline, stop);
+  const std::unique_ptr<FrameSource> frames = openSource(source, dataPath("demo"));
+  settings.live = frames->isLive();
+  PipelineRun run(std::move(loaded), std::move(settings));
+  while (const std::optional<Frame> frame = frames->next(stop)) {
+    const std::span<const Hand> found = run.track(*frame, frames->isContinuous(), stop);
+    if (!visit({*frame, found, run.trackMs()})) return;
+  }
+}
+
+}  // namespace opscope
