@@ -17,9 +17,10 @@ namespace {
 
 const float* floatsOf(const Tensor& output, int64_t count, std::string_view role) {
   if (output.dtype() != DType::Float32 || output.size() != count) {
-    fail("the output for the {} is {} {}, but the tracker needs {} float32 numbers. Check the pipeline file's outputs{}",
-         role, dtypeName(output.dtype()), shapeText(output.shape()), count,
-         role.starts_with("palm") ? " and anchors" : "");
+    fail(
+        "the output for the {} is {} {}, but the tracker needs {} float32 numbers. Check the pipeline file's outputs{}",
+        role, dtypeName(output.dtype()), shapeText(output.shape()), count,
+        role.starts_with("palm") ? " and anchors" : "");
   }
   return output.data<float>();
 }

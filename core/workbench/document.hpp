@@ -36,6 +36,7 @@ struct Section {
   std::string condition;  ///< "only when a palm is found"; empty where it runs on every frame
   NodeId firstNode = 0;
   NodeId nodeCount = 0;
+  std::shared_ptr<const Graph> graph;  ///< the stage by itself, in its own dialect; its node 0 is `firstNode`
 };
 
 /// A model or pipeline with all that is known about it before it runs. It is immutable, and crosses threads.

@@ -7,6 +7,7 @@
 #include "core/capture/frame_source.hpp"
 #include "core/hands/hand.hpp"
 #include "core/workbench/document.hpp"
+#include "core/workbench/pipeline.hpp"
 
 namespace opscope {
 
@@ -16,6 +17,7 @@ struct LiveSettings {
   RunSettings run;
   int maxHands = 2;
   bool mirrored = false;  ///< the source is already a mirror image
+  bool flip = false;      ///< flip each frame before the models see it, as TF.js's flipHorizontal does
 
   bool operator==(const LiveSettings&) const = default;
 };
@@ -72,8 +74,5 @@ class LiveSession {
   class Impl;
   std::unique_ptr<Impl> impl_;
 };
-
-/// The pipelines that come with the program and can be run.
-std::vector<std::string> runnablePipelines();
 
 }  // namespace opscope

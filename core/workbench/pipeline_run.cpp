@@ -86,7 +86,8 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
     runners.*plan.role = stages_[i].get();
   }
   const TrackerRecipe& recipe = pipeline_->recipe;
-  tracker_ = (recipe.kind == TrackerKind::MediaPipe ? makeMediaPipeTracker : makeHandposeTracker)(recipe, options, runners);
+  tracker_ =
+      (recipe.kind == TrackerKind::MediaPipe ? makeMediaPipeTracker : makeHandposeTracker)(recipe, options, runners);
   size_ = size;
 }
 

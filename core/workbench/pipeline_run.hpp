@@ -21,7 +21,8 @@ class PipelineRun {
   PipelineRun(std::shared_ptr<const Pipeline> pipeline, TrackSettings settings);
   ~PipelineRun();
 
-  /// Plans the stages for frames of this size, unless they are planned for it. Throws where the backend cannot run them.
+  /// Plans the stages for frames of this size, unless they are planned for it. Throws where the backend cannot run
+  /// them.
   void prepare(Resolution size, std::stop_token stop = {});
   /// Prepares, and tracks. The hands hold until the next call. Allocates nothing while the size stays the same.
   std::span<const Hand> track(const Frame& frame, bool followsLastFrame, std::stop_token stop = {});

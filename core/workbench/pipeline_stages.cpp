@@ -32,8 +32,10 @@ class StageWriter {
 
   TensorRef op(std::string name, std::string kind, std::vector<TensorRef> inputs,
                std::vector<Attribute> attributes = {}) {
-    return {graph_.add(
-        {.name = std::move(name), .op = std::move(kind), .inputs = std::move(inputs), .attributes = std::move(attributes)})};
+    return {graph_.add({.name = std::move(name),
+                        .op = std::move(kind),
+                        .inputs = std::move(inputs),
+                        .attributes = std::move(attributes)})};
   }
 
   /// From 0 to 255 into the range that the model takes.
@@ -76,9 +78,7 @@ class StageMaker {
             landmarks()};
   }
 
-  std::vector<PipelineStage> handpose() const {
-    return {stretch(), palm(), bestBox(), rotateAndCrop(), landmarks()};
-  }
+  std::vector<PipelineStage> handpose() const { return {stretch(), palm(), bestBox(), rotateAndCrop(), landmarks()}; }
 
  private:
   static PipelineStage resizeStage(std::vector<PipelineStage::Link> links) {
@@ -120,10 +120,10 @@ class StageMaker {
 
   PipelineStage transform(PipelineStage stage, const PipelineModel& reader, int size, const char* fillMode) const {
     StageWriter writer(options_);
-    const TensorRef sampled = writer.op(
-        "sample", "Transform", {writer.floatFrame(), writer.floats("transform", {1, 8})},
-        {Attribute::ofString("interpolation", "bilinear"), Attribute::ofString("fillMode", fillMode),
-         Attribute::ofFloat("fillValue", 0), Attribute::ofInts("outputShape", {size, size})});
+    const TensorRef sampled =
+        writer.op("sample", "Transform", {writer.floatFrame(), writer.floats("transform", {1, 8})},
+                  {Attribute::ofString("interpolation", "bilinear"), Attribute::ofString("fillMode", fillMode),
+                   Attribute::ofFloat("fillValue", 0), Attribute::ofInts("outputShape", {size, size})});
     return writer.finish(std::move(stage), writer.normalized(sampled, reader));
   }
 
@@ -137,9 +137,9 @@ class StageMaker {
 
   PipelineStage rotateAndCrop() const {
     StageWriter writer(options_);
-    const TensorRef turned = writer.op("turn", "RotateWithOffset",
-                                       {writer.floatFrame(), writer.floats("radians", {}), writer.floats("center", {2})},
-                                       {Attribute::ofFloat("fillValue", 0)});
+    const TensorRef turned = writer.op(
+        "turn", "RotateWithOffset", {writer.floatFrame(), writer.floats("radians", {}), writer.floats("center", {2})},
+        {Attribute::ofFloat("fillValue", 0)});
     const TensorRef cut =
         writer.op("cut", "CropAndResize",
                   {turned, writer.floats("box", {1, 4}), writer.constant("box_index", Tensor::ofInts({0})),
@@ -149,9 +149,9 @@ class StageMaker {
   }
 
   std::vector<TensorRef> suppressionInputs(StageWriter& writer, int64_t rowLength, int32_t most) const {
-    return {writer.floats("boxes", {recipe_.anchorCount(), rowLength}), writer.floats("scores", {recipe_.anchorCount()}),
-            writer.constant("most", Tensor::scalar(most)), writer.number("overlap", recipe_.palmOverlap),
-            writer.number("threshold", recipe_.palmThreshold)};
+    return {writer.floats("boxes", {recipe_.anchorCount(), rowLength}),
+            writer.floats("scores", {recipe_.anchorCount()}), writer.constant("most", Tensor::scalar(most)),
+            writer.number("overlap", recipe_.palmOverlap), writer.number("threshold", recipe_.palmThreshold)};
   }
 
   PipelineStage weightedSuppression() const {

@@ -2,6 +2,7 @@
 
 #include "core/program/ops/convolution.hpp"
 #include "core/program/ops/elementwise.hpp"
+#include "core/program/ops/image.hpp"
 #include "core/program/ops/reduction.hpp"
 #include "core/program/ops/resize.hpp"
 #include "core/runtime/float_backend.hpp"
@@ -20,6 +21,11 @@ Offer offerUnary(const OpSite& site, const ops::Unary& unary);
 Offer offerClamp(const OpSite& site, const ops::Clamp& clamp);
 Offer offerBinary(const OpSite& site, const ops::Binary& binary);
 Offer offerSoftmax(const OpSite& site, const ops::Softmax& softmax);
+
+Offer offerTransform(const OpSite& site, const ops::Transform& transform);
+Offer offerRotation(const OpSite& site, const ops::RotateWithOffset& rotation);
+Offer offerCrop(const OpSite& site, const ops::CropAndResize& crop);
+std::optional<Offer> offerIfFlip(const OpSite& site);
 
 /// Wraps a step that calls OpenCV, so that OpenCV uses the model's threads and its exceptions become Errors.
 /// Refuses tensors that are too large for OpenCV's indices.

@@ -16,6 +16,10 @@ const Backend& opencvBackend() {
                                                     onFloats<ops::Clamp, opencv::offerClamp>,
                                                     onFloats<ops::Binary, opencv::offerBinary>,
                                                     onFloats<ops::Softmax, opencv::offerSoftmax>,
+                                                    onFloats<ops::Transform, opencv::offerTransform>,
+                                                    onFloats<ops::RotateWithOffset, opencv::offerRotation>,
+                                                    onFloats<ops::CropAndResize, opencv::offerCrop>,
+                                                    opencv::offerIfFlip,
                                                 });
   return backend;
 }

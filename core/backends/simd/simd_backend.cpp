@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/backends/simd/handlers.hpp"
+#include "core/backends/simd/image.hpp"
 #include "core/backends/simd/passes/passes.hpp"
 #include "core/tensor/error.hpp"
 
@@ -23,6 +24,10 @@ std::optional<Offer> on(const OpSite& site, InstructionSet set) {
 }
 
 constexpr std::array kHandlers = std::to_array<Handler>({
+    offerWarp,
+    on<ops::FlipLeftRight, offerFlip>,
+    on<ops::NonMaxSuppression, offerSuppression>,
+    on<ops::WeightedNonMaxSuppression, offerWeightedSuppression>,
     on<ops::Unary, offerUnary>,
     on<ops::Clamp, offerClamp>,
     on<ops::Binary, offerBinary>,

@@ -7,6 +7,7 @@ const RuleTable& tensorFlowRules() {
     RuleTable rules;
     tensorflow::addElementwise(rules);
     tensorflow::addConvolution(rules);
+    tensorflow::addImage(rules);
     tensorflow::addMovement(rules);
     tensorflow::addReduction(rules);
     return rules;

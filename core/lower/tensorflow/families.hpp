@@ -8,6 +8,7 @@ namespace opscope::lowering::tensorflow {
 
 void addElementwise(RuleTable& rules);
 void addConvolution(RuleTable& rules);
+void addImage(RuleTable& rules);
 void addMovement(RuleTable& rules);
 void addReduction(RuleTable& rules);
 

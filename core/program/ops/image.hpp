@@ -43,6 +43,9 @@ struct CropAxis {
   double step = 0;
 
   double at(int64_t index) const { return start + static_cast<double>(index) * step; }
+  bool isInside(int64_t index, int64_t imageSize) const {
+    return at(index) >= 0 && at(index) <= static_cast<double>(imageSize - 1);
+  }
 };
 
 /// (images, boxes [n, 4] of y1 x1 y2 x2 in fractions, image of each box [n], size [2]) to float32 [n, size, channels].

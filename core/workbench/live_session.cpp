@@ -1,0 +1,230 @@
+#include "core/workbench/live_session.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "core/capture/mailbox.hpp"
+#include "core/runtime/workers.hpp"
+#include "core/tensor/error.hpp"
+#include "core/workbench/data_paths.hpp"
+#include "core/workbench/pipeline_run.hpp"
+#include "core/workbench/restartable_job.hpp"
+
+namespace opscope {
+namespace {
+
+/// What the graph is drawn for until a frame arrives.
+constexpr Resolution kUsualSize{640, 480};
+
+/// The frames of one opening of a source.
+struct Channel {
+  Mailbox mailbox;
+  std::string sourceName;
+  bool isContinuous = true;
+};
+
+TrackSettings trackSettingsOf(const LiveSettings& settings) {
+  return {.run = settings.run,
+          .maxHands = settings.maxHands,
+          .mirrored = settings.mirrored,
+          .flip = settings.flip,
+          .live = true};
+}
+
+const std::string& resolvedBackend(const RunSettings& run) {
+  return run.backend == "auto" ? backendNames().front() : run.backend;
+}
+
+/// The nodes that keep the pipeline from being planned.
+std::vector<NodeId> blamedNodes(const Document& document, const RunSettings& run) {
+  const std::vector<std::string>& names = backendNames();
+  const size_t backend = std::ranges::find(names, resolvedBackend(run)) - names.begin();
+  std::vector<NodeId> nodes;
+  for (NodeId id = 0; id < std::ssize(document.nodes); ++id) {
+    const NodeReport& report = document.nodes[id];
+    const bool isMissing = !run.fallback && backend < report.availability.size() &&
+                           report.availability[backend].state == Availability::State::Missing;
+    if (isMissing || !report.problem.empty()) nodes.push_back(id);
+  }
+  return nodes;
+}
+
+template <typename Callback, typename Value>
+void tell(const Callback& callback, Value value, const std::stop_token& stop) {
+  if (callback && !stop.stop_requested()) callback(std::move(value));
+}
+
+}  // namespace
+
+class LiveSession::Impl {
+ public:
+  explicit Impl(LiveListener listener) : listener_(std::move(listener)) {}
+
+  void apply(const LiveSettings& settings) {
+    std::unique_lock lock(mutex_);
+    std::optional<LiveSettings> old = std::exchange(settings_, settings);
+    lock.unlock();
+    const bool isNewSource = !old || std::exchange(old->source, settings.source) != settings.source;
+    restart(isNewSource, old != settings);
+  }
+
+  /// Whatever has failed starts again too.
+  void restart(bool source, bool pipeline) {
+    if (sourceFailed_.exchange(false) || source) capturing_.restart();
+    if (pipelineFailed_.exchange(false) || pipeline) tracking_.restart();
+  }
+
+  void setPaused(bool paused) {
+    const std::lock_guard lock(mutex_);
+    isPaused_ = paused;
+    changed_.notify_all();
+  }
+
+ private:
+  template <typename T>
+  T read(const T& member) {
+    const std::lock_guard lock(mutex_);
+    return member;
+  }
+
+  /// False where asked to stop.
+  template <typename Condition>
+  bool waitUntil(const std::stop_token& stop, const Condition& condition) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, stop, condition);
+    return !stop.stop_requested();
+  }
+
+  std::shared_ptr<Channel> openChannel(const FrameSource& source) {
+    const auto channel = std::make_shared<Channel>();
+    channel->sourceName = source.name();
+    channel->isContinuous = source.isContinuous();
+    const std::lock_guard lock(mutex_);
+    channel_ = channel;
+    changed_.notify_all();
+    return channel;
+  }
+
+  void capture(const std::stop_token& stop) {
+    std::shared_ptr<Channel> channel;
+    try {
+      const std::unique_ptr<FrameSource> source = openSource(read(settings_)->source, dataPath("demo"));
+      channel = openChannel(*source);
+      // Even while paused, a new source shows its first frame.
+      while (std::optional<Frame> frame = source->next(stop)) {
+        channel->mailbox.put(std::move(*frame));
+        if (!waitUntil(stop, [this] { return !isPaused_; })) break;
+      }
+    } catch (const std::exception& error) {
+      sourceFailed_ = !stop.stop_requested();
+      tell(listener_.failed, LiveProblem{LiveProblem::Origin::Source, error.what()}, stop);
+    }
+    if (channel) channel->mailbox.close();
+  }
+
+  void track(const std::stop_token& stop) {
+    const LiveSettings settings = *read(settings_);
+    try {
+      load(settings.pipeline, stop);
+      show(settings, size_, stop);
+      PipelineRun run(pipeline_, trackSettingsOf(settings));
+      run.prepare(size_, stop);
+      trackFrames(run, settings, stop);
+    } catch (const std::exception& error) {
+      if (stop.stop_requested()) return;
+      LiveProblem problem{LiveProblem::Origin::Pipeline, error.what()};
+      if (document_) problem.nodes = blamedNodes(*document_, settings.run);
+      pipeline_.reset();  // the user may mend its file before trying again
+      pipelineFailed_ = true;
+      tell(listener_.failed, std::move(problem), stop);
+    }
+  }
+
+  void load(const std::string& name, const std::stop_token& stop) {
+    if (pipeline_ && name == pipelineName_) return;
+    document_.reset();
+    pipeline_.reset();
+    pipeline_ = loadPipeline(name, stop);
+    pipelineName_ = name;
+  }
+
+  /// Makes a new document, unless the last one still holds.
+  void show(const LiveSettings& settings, Resolution size, const std::stop_token& stop) {
+    if (document_ && size == size_ && settings.maxHands == maxHands_) return;
+    const TrackerOptions options = trackerOptions(trackSettingsOf(settings), size);
+    std::shared_ptr<const Document> document = pipelineDocument(*pipeline_, pipelineStages(*pipeline_, options));
+    if (stop.stop_requested()) throw Cancelled();
+    document_ = std::move(document);
+    size_ = size;
+    maxHands_ = settings.maxHands;
+    if (listener_.documentChanged) listener_.documentChanged(document_);
+  }
+
+  void trackFrames(PipelineRun& run, const LiveSettings& settings, const std::stop_token& stop) {
+    // The paused picture is tracked again, so that its hands and times follow the settings.
+    if (lastChannel_ && read(isPaused_)) {
+      lastFrame_.captured = std::chrono::steady_clock::now();
+      trackLastFrame(run, settings, false, stop);
+    }
+    std::shared_ptr<Channel> channel;
+    while (waitUntil(stop, [&] { return channel_ != channel; })) {
+      channel = read(channel_);
+      bool follows = false;
+      while (std::optional<Frame> frame = channel->mailbox.take(stop)) {
+        lastFrame_ = std::move(*frame);
+        lastChannel_ = channel;
+        trackLastFrame(run, settings, std::exchange(follows, channel->isContinuous), stop);
+      }
+    }
+  }
+
+  void trackLastFrame(PipelineRun& run, const LiveSettings& settings, bool follows, const std::stop_token& stop) {
+    const std::span<const Hand> found = run.track(lastFrame_, follows, stop);
+    show(settings, {lastFrame_.width(), lastFrame_.height()}, stop);
+    LiveFrame result{.frame = lastFrame_,
+                     .hands = {found.begin(), found.end()},
+                     .document = document_,
+                     .steps = run.steps(),
+                     .stepMs = run.stepMs(),
+                     .trackMs = run.trackMs(),
+                     .droppedFrames = lastChannel_->mailbox.dropped(),
+                     .sourceName = lastChannel_->sourceName,
+                     .backend = resolvedBackend(settings.run),
+                     .threads = settings.run.threads > 0 ? settings.run.threads : Workers::coreCount()};
+    for (const double ms : run.stageMs()) result.stages.push_back({document_->sections[result.stages.size()].name, ms});
+    tell(listener_.frameReady, std::make_shared<const LiveFrame>(std::move(result)), stop);
+  }
+
+  const LiveListener listener_;
+  std::atomic<bool> sourceFailed_ = false;
+  std::atomic<bool> pipelineFailed_ = false;
+
+  // Shared under the mutex.
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::optional<LiveSettings> settings_;
+  std::shared_ptr<Channel> channel_;
+  bool isPaused_ = false;
+
+  // The tracking thread's own, kept from one run of its job to the next.
+  std::string pipelineName_;
+  std::shared_ptr<const Pipeline> pipeline_;
+  std::shared_ptr<const Document> document_;
+  Resolution size_ = kUsualSize;
+  int maxHands_ = 0;
+  Frame lastFrame_;
+  std::shared_ptr<Channel> lastChannel_;
+
+  RestartableJob capturing_{[this](std::stop_token stop) { capture(stop); }};
+  RestartableJob tracking_{[this](std::stop_token stop) { track(stop); }};
+};
+
+LiveSession::LiveSession(LiveListener listener) : impl_(std::make_unique<Impl>(std::move(listener))) {}
+LiveSession::~LiveSession() = default;
+
+void LiveSession::apply(const LiveSettings& settings) { impl_->apply(settings); }
+void LiveSession::retry() { impl_->restart(false, false); }
+void LiveSession::setPaused(bool paused) { impl_->setPaused(paused); }
+
+}  // namespace opscope
