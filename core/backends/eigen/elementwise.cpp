@@ -82,12 +82,12 @@ class BinaryKernel {
  public:
   BinaryKernel(BinaryFunction function, const Shape& a, const Shape& b, const Shape& result)
       : function_(function), operands_{Broadcast(a, result), Broadcast(b, result)} {
-    for (auto size = result.rbegin(); size != result.rend(); ++size) {
-      if (*size == 1) continue;
+    for (size_t axis = result.size(); axis-- > 0;) {
+      if (result[axis] == 1) continue;
       const std::array repeats{operands_[0](run_) == 0, operands_[1](run_) == 0};
       if (run_ > 1 && repeats != repeats_) break;
       repeats_ = repeats;
-      run_ *= *size;
+      run_ *= result[axis];
     }
   }
 

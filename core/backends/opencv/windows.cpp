@@ -80,7 +80,8 @@ class PlanarStep {
 };
 
 template <typename MakeLayer>
-Offer offerLayer(const OpSite& site, std::string name, const Canvas& input, const Canvas& output, MakeLayer makeLayer) {
+Offer offerLayer(const OpSite& site, std::string name, const Canvas& input, const Canvas& output,
+                 const MakeLayer& makeLayer) {
   for (const Canvas& canvas : {input, output}) {
     if (auto refusal = refuseIfTooLarge(canvas.planes())) return *refusal;
   }
