@@ -150,17 +150,17 @@ Outputs batchedMatMul(KernelCase& c) {
 
 KernelFamilies convolutionFamilies() {
   return {
-      {"conv", conv, {"eigen", "opencv"}, 120},
+      {"conv", conv, {"eigen", "opencv", "simd"}, 120},
       {"grouped conv", groupedConv, {"eigen", "opencv"}},
-      {"depthwise", [](KernelCase& c) { return depthwiseTimes(c, 1); }, {"eigen", "opencv"}, 200},
+      {"depthwise", [](KernelCase& c) { return depthwiseTimes(c, 1); }, {"eigen", "opencv", "simd"}, 200},
       {"depthwise with a multiplier",
        [](KernelCase& c) { return depthwiseTimes(c, c.between(2, 3)); },
        {"eigen", "opencv"}},
-      {"transposed conv", transposedConv, {"eigen", "opencv"}},
-      {"pool", pool, {"eigen", "opencv"}, 120},
-      {"residual block", residualBlock, {"eigen", "opencv"}},
+      {"transposed conv", transposedConv, {"eigen", "opencv", "simd"}},
+      {"pool", pool, {"eigen", "opencv", "simd"}, 120},
+      {"residual block", residualBlock, {"eigen", "opencv", "simd"}},
       {"resize", resize, {"opencv"}, 120},
-      {"dense", dense, {"eigen", "opencv"}},
+      {"dense", dense, {"eigen", "opencv", "simd"}},
       {"batched matmul", batchedMatMul, {"eigen", "opencv"}},
   };
 }

@@ -116,7 +116,7 @@ KernelFamilies elementwiseFamilies() {
       {"binary", binary, {"eigen", "opencv"}, 10 * kArithmeticKinds},
       {"broadcast binary", broadcastBinary, {"eigen"}, 10 * kArithmeticKinds},
       {"reduce", reduce, {"eigen"}, 120},
-      {"spatial mean", spatialMean, {"eigen"}, 20},
+      {"spatial mean", spatialMean, {"eigen", "simd"}, 20},
       {"softmax", softmax, {"eigen", "opencv"}},
   };
 }
