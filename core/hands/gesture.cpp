@@ -29,7 +29,7 @@ class HandShape {
   }
 
   /// In a fist the two tips are close as well, but the index finger is rolled into the palm.
-  bool pinches() const { return distance(kThumbTip, kIndex + 3) < 0.25F * palm() && reach(kIndex) > 0.8F; }
+  bool pinches() const { return distance(kThumbTip, kIndex + 3) < 0.25F * palm() && reach(kIndex) > 0.85F; }
 
  private:
   float distance(int a, int b) const {

@@ -110,11 +110,12 @@ class MediaPipeTracker final : public Tracker {
   }
 
   Hand project(const LandmarkOutputs& seen, const Region& region) const {
-    Hand hand{.world = seen.world, .score = seen.presence, .gesture = gestureOf(seen.landmarks)};
+    Hand hand{.world = seen.world, .score = seen.presence};
     const int size = recipe_.landmarkSize;
     std::ranges::transform(seen.landmarks, hand.landmarks.begin(), [&](const Point3& point) {
       return withDepth(region.toFrame(planar(point), size), point.z * region.side / (size * kDepthUnit));
     });
+    hand.gesture = gestureOf(hand.landmarks);
     if (hand.world) {
       const Turn turn(region.angle);
       for (Point3& point : *hand.world) point = withDepth(turn(planar(point)), point.z);
