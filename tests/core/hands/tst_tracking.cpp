@@ -210,7 +210,8 @@ class TestTracking : public QObject {
     for (const auto& [file, name] : {std::pair{"demo/nocurl.jpg", "pointing"}, {"demo/fullcurl.jpg", "fist"}}) {
       const QImage photo(QString::fromStdString(dataPath(file)));
       for (const auto& [scale, degrees] : {std::pair{0.9, 0}, {0.6, 70}}) {
-        const std::span<const Hand> hands = run.track(sceneOf(photo, {placing(photo, {400, 300}, scale, degrees)}), false);
+        const std::span<const Hand> hands =
+            run.track(sceneOf(photo, {placing(photo, {400, 300}, scale, degrees)}), false);
         QCOMPARE(hands.size(), 1U);
         QCOMPARE(gestureName(hands[0].gesture), name);
       }
@@ -252,9 +253,8 @@ class TestTracking : public QObject {
       QCOMPARE(document->sections.back().condition, "only when a palm is found");
       for (const Section& section : document->sections | std::views::drop(1)) {
         const auto nodes = std::span(document->graph->nodes).subspan(section.firstNode, section.nodeCount);
-        QVERIFY(std::ranges::any_of(nodes, [&](const Node& node) {
-          return !node.inputs.empty() && node.inputs[0].node < section.firstNode;
-        }));
+        QVERIFY(std::ranges::any_of(
+            nodes, [&](const Node& node) { return !node.inputs.empty() && node.inputs[0].node < section.firstNode; }));
       }
       for (const NodeReport& report : document->nodes) QCOMPARE(report.problem, "");
       for (const Node& node : document->graph->nodes) ops.insert(node.op);
