@@ -7,6 +7,7 @@ KernelFamilies allKernelFamilies() {
   for (const auto list : {
            convolutionFamilies,
            elementwiseFamilies,
+           imageFamilies,
            movementFamilies,
        }) {
     for (KernelFamily& family : list()) all.push_back(std::move(family));

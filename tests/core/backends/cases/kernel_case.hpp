@@ -51,6 +51,7 @@ using KernelFamilies = std::vector<KernelFamily>;
 // To add families, give them a file in this folder, a line here, and a line in allKernelFamilies.
 KernelFamilies convolutionFamilies();
 KernelFamilies elementwiseFamilies();
+KernelFamilies imageFamilies();
 KernelFamilies movementFamilies();
 
 KernelFamilies allKernelFamilies();
