@@ -1,0 +1,7 @@
+opscope_library(widgets USES workbench layout capture PUBLIC Qt6::Widgets PRIVATE Qt6::Svg spdlog::spdlog)
+set_target_properties(opscope_widgets PROPERTIES AUTOMOC ON)
+# The time goes into Qt's own painting, so more optimisation would only slow the build.
+target_compile_options(opscope_widgets PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+file(GLOB looks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/* ${PROJECT_SOURCE_DIR}/resources/themes/*)
+qt_add_resources(opscope_widgets looks PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${looks})

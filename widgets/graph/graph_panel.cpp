@@ -1,0 +1,84 @@
+#include "widgets/graph/graph_panel.hpp"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QMenu>
+#include <QToolButton>
+
+#include "widgets/graph/graph_input.hpp"
+#include "widgets/graph/minimap.hpp"
+#include "widgets/state/text.hpp"
+#include "widgets/theme/parts.hpp"
+#include "widgets/theme/theme.hpp"
+
+namespace opscope {
+
+GraphPanel::GraphPanel(Workspace& workspace, QMenu& viewMenu)
+    : canvas_(new GraphCanvas(workspace)),
+      title_(plainLabel({}, "title")),
+      summary_(plainLabel({}, "muted")),
+      sections_(new QHBoxLayout) {
+  new GraphInput(*canvas_, workspace);
+  new Minimap(*canvas_);
+  setFocusProxy(canvas_);
+
+  QWidget* header = styledBox("graphHeader");
+  header->setMinimumWidth(320);  // a long title must not widen the window
+  auto* row = new QHBoxLayout(header);
+  row->setContentsMargins(12, 4, 6, 4);
+  row->setSpacing(2);
+  row->addWidget(title_);
+  row->addSpacing(8);
+  row->addWidget(summary_);
+  row->addStretch();
+  row->addLayout(sections_);
+  row->addSpacing(12);
+  addZoomControls(*row, viewMenu);
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(header);
+  column->addWidget(canvas_, 1);
+  connect(canvas_, &GraphCanvas::sceneChanged, this, &GraphPanel::describeScene);
+}
+
+void GraphPanel::addZoomControls(QHBoxLayout& row, QMenu& viewMenu) {
+  constexpr double kStep = 1.25;
+  QAction* in = viewMenu.addAction(namedIcon("zoom-in"), "Zoom &In", this, [this] { canvas_->zoomBy(kStep); });
+  in->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
+  QAction* out = viewMenu.addAction(namedIcon("zoom-out"), "Zoom &Out", QKeySequence("Ctrl+-"), this,
+                                    [this] { canvas_->zoomBy(1 / kStep); });
+  viewMenu.addAction("&Actual Size", QKeySequence("Ctrl+0"), this, [this] { canvas_->zoomBy(1 / canvas_->zoom()); });
+  QAction* fit =
+      viewMenu.addAction(namedIcon("fit"), "&Whole Graph", QKeySequence("Ctrl+9"), canvas_, &GraphCanvas::showAll);
+
+  QLabel* percent = plainLabel({}, "muted");
+  percent->setAlignment(Qt::AlignCenter);
+  percent->setMinimumWidth(38);
+  connect(canvas_, &GraphCanvas::viewChanged, percent, [this, percent] {
+    const double value = 100 * canvas_->zoom();
+    percent->setText(value < 1 ? "<1%" : QString::number(qRound(value)) + '%');
+  });
+  row.addWidget(toolButton(out));
+  row.addWidget(percent);
+  row.addWidget(toolButton(in));
+  row.addWidget(toolButton(fit));
+}
+
+void GraphPanel::describeScene() {
+  while (const std::unique_ptr<QLayoutItem> item{sections_->takeAt(0)}) delete item->widget();
+  const Scene* scene = canvas_->scene();
+  title_->setText(scene ? displayText(scene->document->title) : QString());
+  summary_->setText(scene ? QString("%L1 nodes").arg(scene->document->nodes.size()) : QString());
+  if (!scene) return;
+  for (const Region& region : scene->regions) {
+    auto* button = new QToolButton;
+    button->setText(QString("%1  %2").arg(sections_->count() + 1).arg(region.name).replace('&', "&&"));
+    button->setToolTip(plainTooltip("Go to " + region.name));
+    connect(button, &QToolButton::clicked, canvas_, [this, region] { canvas_->showRegion(region); });
+    sections_->addWidget(button);
+  }
+}
+
+}  // namespace opscope

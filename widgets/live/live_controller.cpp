@@ -1,0 +1,166 @@
+#include "widgets/live/live_controller.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace opscope {
+namespace {
+
+constexpr int kFiguresEveryMs = 400;
+constexpr auto kProblemTopic = "live";
+constexpr auto kDemoTopic = "demo";
+
+}  // namespace
+
+LiveController::LiveController(Workspace& workspace) : workspace_(workspace), session_(listener()) {
+  connect(&workspace, &Workspace::documentChanged, this, [this] {
+    if (workspace_.showsFile()) pause();
+  });
+}
+
+LiveListener LiveController::listener() {
+  const auto onGuiThread = [this](const std::function<void()>& action) {
+    QMetaObject::invokeMethod(this, action, Qt::QueuedConnection);
+  };
+  return {
+      .documentChanged =
+          [this, onGuiThread](const auto& document) { onGuiThread([this, document] { showDocument(document); }); },
+      .frameReady =
+          [this, onGuiThread](std::shared_ptr<const LiveFrame> frame) {
+            const std::scoped_lock lock(mutex_);
+            if (!std::exchange(newest_, std::move(frame))) onGuiThread([this] { takeFrame(); });
+          },
+      .failed = [this,
+                 onGuiThread](const LiveProblem& problem) { onGuiThread([this, problem] { showProblem(problem); }); },
+  };
+}
+
+void LiveController::start(const LiveSettings& settings, bool tracks) {
+  settings_ = settings;
+  isPaused_ = !tracks;
+  findCameras();
+  apply();
+}
+
+void LiveController::findCameras() {
+  const auto found = [this](const std::vector<CameraInfo>& cameras) {
+    cameras_ = cameras;
+    hasListedCameras_ = true;
+    if (settings_.source.source.empty()) return apply();
+    emit stateChanged();
+  };
+  cameraSearch_.start([found](std::stop_token) { return [found, cameras = listCameras()] { found(cameras); }; },
+                      [found](const QString& message) {
+                        spdlog::warn("The cameras cannot be listed: {}", message.toStdString());
+                        found({});
+                      });
+  hasListedCameras_ = false;
+}
+
+void LiveController::change(const std::function<void(LiveSettings&)>& edit) {
+  const std::string source = settings_.source.source;
+  edit(settings_);
+  if (settings_.source.source != source) {
+    sourceIsOurGuess_ = false;
+    workspace_.withdraw(kDemoTopic);
+  }
+  apply();
+}
+
+void LiveController::apply() {
+  const bool needsSource = settings_.source.source.empty();
+  if (!isPaused_ && needsSource && hasListedCameras_) {
+    if (cameras_.empty()) return playDemo("No camera was found.");
+    settings_.source.source = cameras_.front().device;
+    sourceIsOurGuess_ = true;
+  }
+  if (!isPaused_ && !settings_.source.source.empty()) {
+    workspace_.withdraw(kProblemTopic);
+    settings_.source.playback = true;
+    session_.apply(settings_);
+    if (std::exchange(hasFailed_, false)) session_.retry();
+  }
+  emit stateChanged();
+}
+
+void LiveController::playDemo(const QString& why) {
+  change([](LiveSettings& settings) { settings.source.source = "demo"; });
+  const auto lookAgain = [this] {
+    workspace_.withdraw(kDemoTopic);
+    settings_.source.source.clear();
+    findCameras();
+  };
+  workspace_.post({kDemoTopic, why + " The demo is playing instead.", false, {{"Look again", lookAgain}}});
+}
+
+void LiveController::pause() {
+  isPaused_ = true;
+  session_.setPaused(true);
+  emit stateChanged();
+}
+
+void LiveController::resume() {
+  isPaused_ = false;
+  sinceFigures_.invalidate();
+  if (workspace_.showsFile()) workspace_.setDocument(pipeline_);
+  apply();
+  session_.setPaused(false);
+}
+
+void LiveController::showDocument(std::shared_ptr<const Document> document) {
+  pipeline_ = std::move(document);
+  if (!workspace_.showsFile()) workspace_.setDocument(pipeline_);
+}
+
+void LiveController::showProblem(const LiveProblem& problem) {
+  const QString message = QString::fromStdString(problem.message);
+  const bool isSource = problem.origin == LiveProblem::Origin::Source;
+  if (isSource && sourceIsOurGuess_) return playDemo(message);
+  hasFailed_ = true;
+  Notice notice{kProblemTopic, message, true, {{isSource ? "Reconnect" : "Try again", [this] { resume(); }}}};
+  if (isSource && settings_.source.source != "demo") {
+    notice.actions.push_back(
+        {"Play the demo", [this] { change([](LiveSettings& next) { next.source.source = "demo"; }); }});
+  } else if (!isSource && !settings_.run.fallback) {
+    notice.actions.push_back(
+        {"Allow fallback", [this] { change([](LiveSettings& next) { next.run.fallback = true; }); }});
+  }
+  workspace_.post(notice);
+  if (!workspace_.showsFile()) {
+    workspace_.setTimes(nullptr);
+    if (!problem.nodes.empty()) workspace_.select(problem.nodes.front());
+  }
+  emit stateChanged();
+}
+
+void LiveController::takeFrame() {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const LiveFrame> frame = std::exchange(newest_, nullptr);
+  lock.unlock();
+  const bool isNewPlan = !frame_ || frame->steps != frame_->steps;
+  frame_ = std::move(frame);
+  sourceIsOurGuess_ = false;
+  if (frame_->document != pipeline_) showDocument(frame_->document);
+  if (isNewPlan) stepAverager_ = stageAverager_ = {};
+  stepAverager_.add(frame_->stepMs);
+  std::vector<double> stages;
+  for (const StageTime& stage : frame_->stages) stages.push_back(stage.ms > 0 ? stage.ms : -1);
+  stageAverager_.add(stages);
+  ++framesSinceFigures_;
+  emit frameArrived();
+  if (isNewPlan || !sinceFigures_.isValid() || sinceFigures_.hasExpired(kFiguresEveryMs)) publishFigures();
+}
+
+void LiveController::publishFigures() {
+  if (sinceFigures_.isValid() && sinceFigures_.hasExpired(kFiguresEveryMs)) {
+    framesPerSecond_ = 1000.0 * framesSinceFigures_ / sinceFigures_.elapsed();
+  }
+  sinceFigures_.start();
+  framesSinceFigures_ = 0;
+  stageMs_ = stageAverager_.take();
+  if (frame_->steps && frame_->document && workspace_.document() == frame_->document) {
+    workspace_.setTimes(std::make_shared<StepTimes>(*frame_->document, frame_->steps, stepAverager_.take()));
+  }
+  emit figuresChanged();
+}
+
+}  // namespace opscope

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <QElapsedTimer>
+#include <mutex>
+
+#include "core/workbench/live_session.hpp"
+#include "widgets/state/background_job.hpp"
+#include "widgets/state/workspace.hpp"
+
+namespace opscope {
+
+/// Runs the live session for the window. Its frames reach the GUI thread through a slot that keeps only the newest.
+class LiveController : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit LiveController(Workspace& workspace);
+
+  /// An empty source means the first camera, or else the demo. Unless `tracks`, nothing is opened until `resume`.
+  void start(const LiveSettings& settings, bool tracks);
+  const LiveSettings& settings() const { return settings_; }
+  void change(const std::function<void(LiveSettings&)>& edit);
+
+  bool isPaused() const { return isPaused_; }
+  void pause();
+  /// Also puts the pipeline back in the place of an opened model.
+  void resume();
+
+  const std::vector<CameraInfo>& cameras() const { return cameras_; }
+  void findCameras();
+
+  /// Null before the first frame.
+  const std::shared_ptr<const LiveFrame>& frame() const { return frame_; }
+  double framesPerSecond() const { return framesPerSecond_; }
+  /// The steadied times of the frame's stages; negative where one is not running.
+  const std::vector<double>& stageMs() const { return stageMs_; }
+  bool hasFailed() const { return hasFailed_; }
+
+ signals:
+  /// The settings, the cameras, pausing or failure.
+  void stateChanged();
+  void frameArrived();
+  /// A few times a second.
+  void figuresChanged();
+
+ private:
+  LiveListener listener();
+  void apply();
+  void playDemo(const QString& why);
+  void showDocument(std::shared_ptr<const Document> document);
+  void showProblem(const LiveProblem& problem);
+  void takeFrame();
+  void publishFigures();
+
+  Workspace& workspace_;
+  LiveSettings settings_;
+  std::vector<CameraInfo> cameras_;
+  bool isPaused_ = false;
+  bool hasFailed_ = false;
+  bool hasListedCameras_ = false;
+  bool sourceIsOurGuess_ = false;  // until its first frame, a failure leads to the demo
+  std::shared_ptr<const Document> pipeline_;
+  std::shared_ptr<const LiveFrame> frame_;
+
+  TimeAverager stepAverager_;
+  TimeAverager stageAverager_;
+  std::vector<double> stageMs_;
+  QElapsedTimer sinceFigures_;
+  int framesSinceFigures_ = 0;
+  double framesPerSecond_ = 0;
+
+  std::mutex mutex_;
+  std::shared_ptr<const LiveFrame> newest_;  // guarded by mutex_
+  BackgroundJob cameraSearch_;
+  LiveSession session_;  // last, so that its threads end first
+};
+
+}  // namespace opscope

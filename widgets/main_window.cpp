@@ -1,0 +1,120 @@
+#include "widgets/main_window.hpp"
+
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QLabel>
+#include <QMenuBar>
+#include <QScreen>
+#include <QToolBar>
+
+#include "widgets/graph/graph_panel.hpp"
+#include "widgets/graph/search_box.hpp"
+#include "widgets/live/run_controls.hpp"
+#include "widgets/menus/menus.hpp"
+#include "widgets/panels/panels.hpp"
+#include "widgets/state/settings.hpp"
+#include "widgets/state/text.hpp"
+#include "widgets/theme/parts.hpp"
+#include "widgets/theme/theme.hpp"
+
+namespace opscope {
+
+MainWindow::MainWindow() {
+  QMenu& fileMenu = *menuBar()->addMenu("&File");
+  QMenu& viewMenu = *menuBar()->addMenu("&View");
+  QMenu& runMenu = *menuBar()->addMenu("&Run");
+  fillHelpMenu(*menuBar()->addMenu("&Help"));
+  opener_.addActions(fileMenu);
+  fileMenu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+  addThemeMenu(viewMenu);
+  viewMenu.addSeparator();
+  addToolBarWithSearch(runMenu, viewMenu);
+  addGraph(viewMenu);
+  viewMenu.addSeparator();
+  resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
+  addDocks(viewMenu);
+
+  setWindowIcon(namedIcon("opscope"));
+  connect(&workspace_, &Workspace::documentChanged, this, [this] {
+    setWindowTitle(workspace_.document() ? displayText(workspace_.document()->title) + " – opscope" : "opscope");
+  });
+  restoreGeometry(remembered<QByteArray>("window/geometry"));
+  restoreState(remembered<QByteArray>("window/docks"));
+}
+
+void MainWindow::start(const LiveSettings& settings, const QString& model) {
+  live_.start(settings, model.isEmpty());
+  if (!model.isEmpty()) opener_.open(model);
+}
+
+void MainWindow::addGraph(QMenu& viewMenu) {
+  auto* graph = new GraphPanel(workspace_, viewMenu);
+  setCentralWidget(new QWidget);
+  auto* column = new QVBoxLayout(centralWidget());
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(makeNoticeBar(workspace_));
+  column->addWidget(graph, 1);
+  graph->setFocus();
+}
+
+void MainWindow::addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu) {
+  QToolBar* bar = addToolBar("Controls");
+  bar->setObjectName("controls");
+  bar->setMovable(false);
+  bar->toggleViewAction()->setVisible(false);
+  addRunControls(*bar, runMenu, live_);
+  auto* gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  bar->addWidget(gap);
+  auto* search = new SearchBox(workspace_);
+  bar->addWidget(search);
+  viewMenu.addAction("&Find", QKeySequence::Find, search, [search] {
+    search->setFocus();
+    search->selectAll();
+  });
+}
+
+QDockWidget* MainWindow::addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls) {
+  auto* dock = new QDockWidget(title, this);
+  dock->setObjectName(title + "Dock");
+  dock->setWidget(content);
+  QWidget* header = styledBox("header");
+  QLabel* label = plainLabel(title, "muted");
+  label->setMinimumHeight(24);
+  auto* row = new QHBoxLayout(header);
+  row->setContentsMargins(12, 3, 6, 3);
+  row->addWidget(label, 1);
+  if (controls) row->addWidget(controls);
+  dock->setTitleBarWidget(header);
+  // Under a tab that already names it, the header shrinks to a strip to drag by.
+  const auto nameOnce = [this, dock, label] { label->setVisible(tabifiedDockWidgets(dock).isEmpty()); };
+  connect(dock, &QDockWidget::visibilityChanged, label, nameOnce, Qt::QueuedConnection);
+  addDockWidget(area, dock);
+  return dock;
+}
+
+void MainWindow::addDocks(QMenu& viewMenu) {
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+  auto* view = new LiveView(workspace_, live_);
+  QDockWidget* picture = addDock("Live", Qt::RightDockWidgetArea, view, makePictureControls(live_, *view));
+  QDockWidget* inspector = addDock("Inspector", Qt::RightDockWidgetArea, makeInspector(workspace_));
+  QDockWidget* profile = addDock("Profile", Qt::BottomDockWidgetArea, makeProfilePanel(workspace_));
+  QDockWidget* log = addDock("Log", Qt::BottomDockWidgetArea, makeLogPanel());
+  tabifyDockWidget(profile, log);
+  profile->raise();
+  resizeDocks({picture}, {440}, Qt::Horizontal);
+  resizeDocks({picture, inspector, profile}, {432, 268, 160}, Qt::Vertical);
+  for (const QDockWidget* dock : {picture, inspector, profile, log}) viewMenu.addAction(dock->toggleViewAction());
+  viewMenu.addAction("&Reset Panels", this, [this, state = saveState()] { restoreState(state); });
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  remember("window/geometry", saveGeometry());
+  remember("window/docks", saveState());
+  live_.pause();
+  QMainWindow::closeEvent(event);
+}
+
+}  // namespace opscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "widgets/live/live_controller.hpp"
+#include "widgets/menus/model_opener.hpp"
+
+namespace opscope {
+
+/// Wires the panels, menus and controllers to one workspace.
+class MainWindow : public QMainWindow {
+ public:
+  MainWindow();
+
+  /// Opens the model, or with none starts tracking.
+  void start(const LiveSettings& settings, const QString& model = {});
+
+  Workspace& workspace() { return workspace_; }
+  LiveController& live() { return live_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  void addGraph(QMenu& viewMenu);
+  void addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu);
+  void addDocks(QMenu& viewMenu);
+  QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
+
+  Workspace workspace_;
+  LiveController live_{workspace_};
+  ModelOpener opener_{workspace_, *this};
+};
+
+}  // namespace opscope

@@ -1,0 +1,187 @@
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QTreeWidget>
+
+#include "widgets/panels/panels.hpp"
+#include "widgets/state/text.hpp"
+#include "widgets/state/workspace.hpp"
+#include "widgets/theme/parts.hpp"
+#include "widgets/theme/theme.hpp"
+
+namespace opscope {
+namespace {
+
+class Inspector : public QTreeWidget {
+ public:
+  Inspector(Workspace& workspace, QLabel* heading) : workspace_(workspace), heading_(heading) {
+    setObjectName("inspector");
+    setAccessibleName("Inspector");
+    setColumnCount(2);
+    setHeaderHidden(true);
+    setIndentation(0);
+    setColumnWidth(0, 140);
+    connect(&workspace, &Workspace::documentChanged, this, &Inspector::refill);
+    connect(&workspace, &Workspace::selectionChanged, this, &Inspector::refill);
+    connect(&workspace, &Workspace::timesChanged, this, &Inspector::showTime);
+    connect(this, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
+      const QVariant node = item->data(0, Qt::UserRole);
+      // Later, since selecting deletes the item.
+      if (node.isValid())
+        QMetaObject::invokeMethod(
+            this, [this, node] { workspace_.select(node.toInt()); }, Qt::QueuedConnection);
+    });
+  }
+
+ protected:
+  void changeEvent(QEvent* event) override {
+    QTreeWidget::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) refill();
+  }
+
+ private:
+  static void setValue(QTreeWidgetItem* item, const QString& value) {
+    item->setText(1, value);
+    item->setToolTip(1, plainTooltip(value));
+    item->setHidden(value.isEmpty());
+  }
+
+  /// The group's title appears with its first row.
+  void group(const QString& title) { pendingTitle_ = title; }
+
+  QTreeWidgetItem* row(const QString& key, const QString& value) {
+    if (!pendingTitle_.isEmpty()) {
+      auto* title = new QTreeWidgetItem(this, {std::exchange(pendingTitle_, {}).toUpper()});
+      title->setFont(0, paintFont(10, QFont::DemiBold));
+      title->setForeground(0, theme().accent);
+      title->setTextAlignment(0, Qt::AlignBottom);
+      title->setSizeHint(0, {0, 26});
+      title->setFlags(Qt::ItemIsEnabled);
+    }
+    auto* item = new QTreeWidgetItem(this, {key});
+    item->setForeground(0, theme().muted);
+    item->setToolTip(0, plainTooltip(key));
+    setValue(item, value);
+    return item;
+  }
+
+  template <typename Items, typename Add>
+  void rows(const QString& title, const Items& items, Add add) {
+    constexpr size_t kMostRows = 200;
+    group(title);
+    for (size_t i = 0; i < std::min(items.size(), kMostRows); ++i) add(items[i]);
+    if (items.size() > kMostRows) row("…", QString("and %L1 more").arg(items.size() - kMostRows));
+  }
+
+  void tensorRow(const Document& document, TensorRef tensor) {
+    if (!tensor) return (void)row("–", "omitted");
+    const QString label = tensorLabel(document, tensor) + "   " + displayText(tensorName(*document.graph, tensor));
+    const Node& source = document.graph->node(tensor.node);
+    row(isKnownAtLoad(document, tensor.node) ? "constant" : displayText(source.op), label)
+        ->setData(0, Qt::UserRole, tensor.node);
+  }
+
+  void refill() {
+    clear();
+    pendingTitle_.clear();
+    time_ = step_ = fallback_ = nullptr;
+    const auto& document = workspace_.document();
+    if (!document) return heading_->clear();
+    workspace_.selection() == kNoNode ? describe(*document) : describe(*document, workspace_.selection());
+  }
+
+  void describe(const Document& document) {
+    const Graph& graph = *document.graph;
+    heading_->setText(displayText(document.title));
+    int64_t multiplyAdds = 0;
+    int64_t problems = 0;
+    for (const NodeReport& report : document.nodes) {
+      multiplyAdds += report.multiplyAdds;
+      problems += !report.problem.empty();
+    }
+    row("Format", displayText(graph.format));
+    row("Multiply-adds", countText(multiplyAdds));
+    if (problems > 0) row("✗ Cannot run", QString("%L1 of its nodes").arg(problems))->setForeground(0, theme().bad);
+    const auto endpoint = [&](const Endpoint& end) { tensorRow(document, end.tensor); };
+    rows("Inputs", graph.inputs, endpoint);
+    rows(graph.outputsAreGuessed ? "Outputs (guessed)" : "Outputs", graph.outputs, endpoint);
+    rows("Metadata", graph.metadata,
+         [&](const auto& entry) { row(displayText(entry.first), displayText(entry.second)); });
+    rows("Notes", graph.notes, [&](const std::string& note) { row("!", displayText(note)); });
+  }
+
+  void describe(const Document& document, NodeId id) {
+    const Node& node = document.graph->node(id);
+    const NodeReport& report = document.nodes[id];
+    heading_->setText(displayText(node.op));
+    row("Name", displayText(node.name));
+    time_ = row("Time", {});
+    step_ = row("Step", {});
+    fallback_ = row("↪ Fell back", {});
+    fallback_->setForeground(0, theme().warning);
+    showTime();
+    if (report.folded) row("Folded", "computed once, at load");
+    if (report.multiplyAdds > 0) row("Multiply-adds", countText(report.multiplyAdds));
+    if (node.value) row("Values", firstValues(node.value));
+    rows("Backends", workspace_.columns(), [&](const BadgeColumn& column) {
+      const Badge badge = column.badge(document, id);
+      row(badge.glyph() + ' ' + displayText(column.name), badge.reason)->setForeground(0, badge.color(theme()));
+    });
+    rows("Inputs", node.inputs, [&](TensorRef input) { tensorRow(document, input); });
+    group("Outputs");
+    for (int port = 0; port < std::min<int64_t>(std::max(std::ssize(node.outputs), std::ssize(report.outputs)), 200);
+         ++port) {
+      row(QString::number(port), tensorLabel(document, {id, port}));
+    }
+    rows("Attributes", node.attributes,
+         [&](const Attribute& attribute) { row(displayText(attribute.name), displayText(attributeText(attribute))); });
+  }
+
+  static QString firstValues(const Tensor& tensor) {
+    constexpr int64_t kShown = 16;
+    if (!isFloating(tensor.dtype()) && !isInteger(tensor.dtype())) return {};
+    QStringList values;
+    for (int64_t i = 0; i < std::min(tensor.size(), kShown); ++i) values << QString::number(tensor.numberAt(i));
+    return values.join(", ") + (tensor.size() > kShown ? ", …" : "");
+  }
+
+  void showTime() {
+    if (!time_) return;
+    const auto& times = workspace_.times();
+    const NodeTime time = times ? times->nodes[workspace_.selection()] : NodeTime{};
+    const StepInfo* step = time.step >= 0 ? &(*times->steps)[time.step] : nullptr;
+    QString text;
+    if (step) {
+      const NodeTime& lead = times->nodes[time.lead];
+      text = lead.ms < 0 ? "idle" : timeText(lead.ms);
+      if (lead.fusedNodes > 0) text += " for " + stepLabel(*workspace_.document(), *step);
+    }
+    setValue(time_, text);
+    setValue(step_, step ? displayText(step->kernel + " on " + step->backend) : QString());
+    setValue(fallback_, step ? displayText(step->fallbackReason) : QString());
+  }
+
+  Workspace& workspace_;
+  QLabel* heading_;
+  QString pendingTitle_;
+  QTreeWidgetItem* time_ = nullptr;
+  QTreeWidgetItem* step_ = nullptr;
+  QTreeWidgetItem* fallback_ = nullptr;
+};
+
+}  // namespace
+
+QWidget* makeInspector(Workspace& workspace) {
+  QWidget* page = styledBox("page");
+  QLabel* heading = plainLabel({}, "heading");
+  heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  heading->setIndent(9);
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(3, 0, 0, 0);
+  column->setSpacing(4);
+  column->addWidget(heading);
+  column->addWidget(new Inspector(workspace, heading));
+  return page;
+}
+
+}  // namespace opscope

@@ -1,0 +1,42 @@
+#include "widgets/state/badges.hpp"
+
+#include "widgets/state/text.hpp"
+#include "widgets/theme/theme.hpp"
+
+namespace opscope {
+namespace {
+
+Badge backendBadge(const NodeReport& report, size_t backend) {
+  if (!report.problem.empty()) return {Badge::State::No, displayText(report.problem)};
+  const Availability answer = backend < report.availability.size() ? report.availability[backend] : Availability{};
+  const QString detail = displayText(answer.detail);
+  const auto detailOr = [&](const char* otherwise) { return detail.isEmpty() ? QString(otherwise) : detail; };
+  switch (answer.state) {
+    case Availability::State::Available: return {Badge::State::Yes, detailOr("has a kernel")};
+    case Availability::State::Missing: return {Badge::State::No, detailOr("has no kernel")};
+    case Availability::State::Deferred: return {Badge::State::Unknown, detailOr("is asked while the model runs")};
+    case Availability::State::NotNeeded: break;
+  }
+  return {Badge::State::NotNeeded, detailOr("needs no kernel")};
+}
+
+}  // namespace
+
+QString Badge::glyph() const { return QString("✓✗?–").at(static_cast<int>(state)); }
+
+QColor Badge::color(const Theme& colors) const {
+  return std::array{colors.good, colors.bad, colors.warning, colors.muted}[static_cast<size_t>(state)];
+}
+
+std::vector<BadgeColumn> backendColumns() {
+  std::vector<BadgeColumn> columns;
+  for (const std::string& name : backendNames()) {
+    columns.push_back({name, name == "reference" ? "ref" : displayText(name),
+                       [index = columns.size()](const Document& document, NodeId node) {
+                         return backendBadge(document.nodes[node], index);
+                       }});
+  }
+  return columns;
+}
+
+}  // namespace opscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QString>
+#include <functional>
+
+#include "core/workbench/document.hpp"
+
+class QColor;
+
+namespace opscope {
+
+struct Theme;
+
+/// What one column says about one node.
+struct Badge {
+  enum class State : uint8_t { Yes, No, Unknown, NotNeeded };
+  State state = State::NotNeeded;
+  QString reason;
+
+  QString glyph() const;
+  QColor color(const Theme& colors) const;
+};
+
+/// A place in every card's row of badges.
+struct BadgeColumn {
+  std::string name;  ///< the badge is filled in where a step's backend has this name
+  QString label;     ///< short enough for a badge
+  std::function<Badge(const Document&, NodeId)> badge;
+};
+
+/// A column for each of our own backends.
+std::vector<BadgeColumn> backendColumns();
+
+}  // namespace opscope

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <QObject>
+
+#include "widgets/state/badges.hpp"
+#include "widgets/state/step_times.hpp"
+
+namespace opscope {
+
+/// A line above the graph. It takes the place of an earlier one on the same topic.
+struct Notice {
+  struct Action {
+    QString label;
+    std::function<void()> run;
+  };
+  QString topic;
+  QString text;
+  bool isProblem = false;
+  std::vector<Action> actions;
+};
+
+/// What all views share. Controllers write it, and views follow its signals. For the GUI thread only.
+class Workspace : public QObject {
+  Q_OBJECT
+
+ public:
+  /// Null until something has been opened.
+  const std::shared_ptr<const Document>& document() const { return document_; }
+  /// True where the document is a model that the user opened, and not the live pipeline.
+  bool showsFile() const { return document_ && !document_->path.empty(); }
+  /// Drops the times. The selection stays where the new document has the same nodes.
+  void setDocument(std::shared_ptr<const Document> document);
+
+  NodeId selection() const { return selection_; }
+  void select(NodeId node);
+
+  /// Of the current document; null where it is not running.
+  const std::shared_ptr<const StepTimes>& times() const { return times_; }
+  void setTimes(std::shared_ptr<const StepTimes> times);
+
+  const std::vector<BadgeColumn>& columns() const { return columns_; }
+
+  /// Shows the notice, and writes it to the log.
+  void post(const Notice& notice);
+  void withdraw(const QString& topic) { emit noticeWithdrawn(topic); }
+
+ signals:
+  void documentChanged();
+  void selectionChanged();
+  void timesChanged();
+  void noticePosted(const opscope::Notice& notice);
+  void noticeWithdrawn(const QString& topic);
+
+ private:
+  std::shared_ptr<const Document> document_;
+  NodeId selection_ = kNoNode;
+  std::shared_ptr<const StepTimes> times_;
+  std::vector<BadgeColumn> columns_ = backendColumns();
+};
+
+/// True for two documents of one model or pipeline, such as before and after the frame size changed.
+bool hasSameNodes(const Document* a, const Document* b);
+
+}  // namespace opscope
