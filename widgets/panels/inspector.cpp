@@ -1,5 +1,5 @@
 #include <QBoxLayout>
-#include <QHeaderView>
+#include <QEvent>
 #include <QLabel>
 #include <QTreeWidget>
 

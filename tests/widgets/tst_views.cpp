@@ -1,0 +1,125 @@
+#include <QAbstractItemModelTester>
+#include <QLabel>
+#include <QTest>
+#include <QTextDocumentFragment>
+#include <QTreeView>
+
+#include "widgets/graph/graph_input.hpp"
+#include "widgets/graph/search_box.hpp"
+#include "widgets/panels/panels.hpp"
+#include "widgets/state/text.hpp"
+
+using namespace opscope;
+
+namespace {
+
+enum : uint8_t { kInput, kWeights, kDequantize, kConv, kRelu, kOdd };
+constexpr auto kMarkup = "<b>odd</b> &amp; <img src=x>";
+
+std::shared_ptr<Document> sampleDocument() {
+  auto graph = std::make_shared<Graph>();
+  graph->add(makePlaceholder("image", DType::Float32, Shape{1, 8, 8, 3}));
+  graph->add(makeConstant("weights", Tensor(DType::Float16, {3, 3, 3, 4})));
+  graph->add({.name = "unpack", .op = "Cast", .inputs = {{kWeights}}});
+  graph->add({.name = "stem", .op = "Conv2D", .inputs = {{kInput}, {kDequantize}}});
+  graph->add({.name = "stem/relu", .op = "Relu", .inputs = {{kConv}}});
+  graph->add({.name = kMarkup, .op = kMarkup, .inputs = {{kRelu}}});
+  auto document = std::make_shared<Document>(Document{.title = "sample", .graph = graph});
+  document->nodes.resize(graph->nodes.size());
+  document->nodes[kDequantize].folded = true;
+  document->nodes[kDequantize].outputs = {{DType::Float32, Shape{3, 3, 3, 4}}};
+  document->nodes[kConv].availability = {{Availability::State::Missing, "it needs constant weights"}};
+  return document;
+}
+
+StepTimes::Steps sampleSteps() {
+  return std::make_shared<std::vector<StepInfo>>(std::vector<StepInfo>{
+      {"conv + relu", "simd", {kDequantize, kConv, kRelu}}, {"odd", "reference", {kOdd}, "simd has no such kernel"}});
+}
+
+}  // namespace
+
+class ViewsTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void constantsLiveInsideTheirReaders() {
+    const Scene scene = buildScene(sampleDocument(), 4);
+    QCOMPARE(scene.cards.size(), 4U);
+    QCOMPARE(scene.edges.size(), 3U);
+    QCOMPARE(scene.cardFor(kWeights), scene.cardFor(kConv));
+    QCOMPARE(scene.cardFor(kConv)->constants, QString("3×3×3×4"));
+  }
+
+  void moreBadgesStayInsideTheCard() {
+    const Scene scene = buildScene(sampleDocument(), 9);
+    const Card& card = *scene.cardFor(kConv);
+    for (int i = 0; i < 9; ++i) QVERIFY(card.box.contains(card.badgeBox(i)));
+  }
+
+  void sectionsStandApart() {
+    const auto document = sampleDocument();
+    document->sections = {{"first", "", kInput, kOdd}, {"second", "only sometimes", kOdd, 1}};
+    const Scene scene = buildScene(document, 4);
+    QCOMPARE(scene.regions.size(), 2U);
+    QVERIFY(!scene.regions[0].box.intersects(scene.regions[1].box));
+    QVERIFY(scene.regions[1].box.contains(scene.cardFor(kOdd)->box));
+  }
+
+  void aFusedStepCountsOnce() {
+    const StepTimes times(*sampleDocument(), sampleSteps(), {2, 1});
+    QCOMPARE(times.nodes[kConv].ms, 2.0);
+    QVERIFY(times.nodes[kRelu].ms < 0);
+    QCOMPARE(times.nodes[kRelu].lead, NodeId{kConv});
+    QVERIFY(times.nodes[kOdd].fellBack);
+    QCOMPARE(times.totalMs, 3.0);
+  }
+
+  void markupStaysText() {
+    QCOMPARE(QTextDocumentFragment::fromHtml(plainTooltip(kMarkup)).toPlainText(), QString(kMarkup));
+    Workspace workspace;
+    const std::unique_ptr<QWidget> inspector(makeInspector(workspace));
+    workspace.setDocument(sampleDocument());
+    workspace.select(kOdd);
+    QCOMPARE(inspector->findChild<QLabel*>()->text(), QString(kMarkup));
+    QCOMPARE(inspector->findChild<QLabel*>()->textFormat(), Qt::PlainText);
+  }
+
+  void theProfileIsAValidSortedModel() {
+    Workspace workspace;
+    const std::unique_ptr<QWidget> panel(makeProfilePanel(workspace));
+    for (auto* model : panel->findChildren<QAbstractItemModel*>()) new QAbstractItemModelTester(model, model);
+    const QAbstractItemModel* rows = qobject_cast<QTreeView*>(panel.get())->model();
+    workspace.setDocument(sampleDocument());
+    const StepTimes::Steps steps = sampleSteps();
+    workspace.setTimes(std::make_shared<StepTimes>(*workspace.document(), steps, std::vector<double>{10, 9}));
+    QCOMPARE(rows->index(0, 0).data().toString(), QString("Conv2D + Relu"));
+    workspace.setTimes(std::make_shared<StepTimes>(*workspace.document(), steps, std::vector<double>{-1, 9}));
+    QCOMPARE(rows->index(0, 0).data().toString(), QString(kMarkup));
+    workspace.setDocument(nullptr);
+    QCOMPARE(rows->rowCount(), 0);
+  }
+
+  void theCanvasFollowsMouseKeysAndSearch() {
+    Workspace workspace;
+    GraphCanvas canvas(workspace);
+    new GraphInput(canvas, workspace);
+    SearchBox search(workspace);
+    canvas.resize(600, 400);
+    canvas.show();
+    workspace.setDocument(sampleDocument());
+    QTRY_VERIFY(canvas.scene());
+    QCOMPARE(canvas.zoom(), GraphCanvas::kReadableZoom);
+    const Card& conv = *canvas.scene()->cardFor(kConv);
+    QVERIFY(explainPoint(*canvas.scene(), workspace, conv.badgeBox(0).center()).contains("constant weights"));
+    QTest::mouseClick(&canvas, Qt::LeftButton, {}, canvas.fromScene(conv.box.center()).toPoint());
+    QCOMPARE(workspace.selection(), NodeId{kConv});
+    QTest::keyClick(&canvas, Qt::Key_Down);
+    QCOMPARE(workspace.selection(), NodeId{kRelu});
+    QTest::keyClicks(&search, "conv2");
+    QTRY_COMPARE(workspace.selection(), NodeId{kConv});
+  }
+};
+
+QTEST_MAIN(ViewsTest)
+#include "tst_views.moc"
