@@ -1,5 +1,6 @@
 #include "widgets/main_window.hpp"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QLabel>
@@ -27,6 +28,7 @@ MainWindow::MainWindow() {
   opener_.addActions(fileMenu);
   fileMenu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
   addThemeMenu(viewMenu);
+  menuBar()->setFont(QApplication::font());  // it was made before the theme chose a font
   viewMenu.addSeparator();
   addToolBarWithSearch(runMenu, viewMenu);
   addGraph(viewMenu);
@@ -62,6 +64,7 @@ void MainWindow::addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu) {
   QToolBar* bar = addToolBar("Controls");
   bar->setObjectName("controls");
   bar->setMovable(false);
+  bar->setIconSize({16, 16});
   bar->toggleViewAction()->setVisible(false);
   addRunControls(*bar, runMenu, live_);
   auto* gap = new QWidget;

@@ -39,6 +39,16 @@ OpKind kindOf(const QString& op) {
   return OpKind::Arithmetic;
 }
 
+/// Mirrors a drawing that starts on its right, so that a section's first card is near its header.
+void startOnTheLeft(layout::Geometry& geometry) {
+  const auto first = std::ranges::min_element(geometry.boxes, {}, &layout::Rect::y);
+  if (first->x + first->width / 2 <= geometry.width / 2) return;
+  for (layout::Rect& box : geometry.boxes) box.x = geometry.width - box.x - box.width;
+  for (layout::Route& route : geometry.routes) {
+    for (layout::Point& point : route.points) point.x = geometry.width - point.x;
+  }
+}
+
 /// The cards and edges of one section, or of a whole model.
 struct Column {
   std::vector<int32_t> cards;
@@ -174,6 +184,7 @@ class SceneBuilder {
       links.push_back({boxOf[scene_.edges[edge].from], boxOf[scene_.edges[edge].to]});
     layout::Geometry geometry = layout::arrange(boxes, links, kSpacing, stop);
     if (stop.stop_requested()) throw Cancelled();
+    startOnTheLeft(geometry);
     return geometry;
   }
 

@@ -13,6 +13,7 @@ constexpr double kFullDetailZoom = 0.55;
 constexpr double kTitlesZoom = 0.2;
 constexpr double kEdgesZoom = 0.03;
 constexpr double kRadius = 8;
+constexpr double kRegionTint = 0.045;
 
 QPainterPath curveThrough(const QPolygonF& points) {
   QPainterPath path(points.front());
@@ -66,7 +67,7 @@ class ScenePainter {
     QPen pen(withAlpha(color, 0.45), 1, region.condition.isEmpty() ? Qt::SolidLine : Qt::DashLine);
     pen.setCosmetic(true);
     painter_.setPen(pen);
-    painter_.setBrush(blend(colors_.canvas, color, 0.045));
+    painter_.setBrush(blend(colors_.canvas, color, kRegionTint));
     painter_.drawRoundedRect(box, 12, 12);
   }
 
@@ -77,6 +78,9 @@ class ScenePainter {
     if (box.width() < 90 || box.height() < 2 * Region::kHeaderHeight) return;
     box = QRectF(box.topLeft(), QSizeF(box.width(), Region::kHeaderHeight)).adjusted(6, 6, -6, 0);
     const QColor& color = colors_.seriesAt(index);
+    if (region.box.top() < visible_.top()) {
+      painter_.fillRect(box.adjusted(0, -7, 0, -kRadius), blend(colors_.canvas, color, kRegionTint));
+    }
     fillRounded(painter_, box, kRadius, blend(colors_.canvas, color, 0.16));
     const QRectF line(box.left() + 12, box.top() + 5, box.width() - 24, 18);
     drawLabel(painter_, line, QString("%1  ").arg(index + 1) + region.name, titleFont_, colors_.text);

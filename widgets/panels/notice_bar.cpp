@@ -19,7 +19,7 @@ QWidget* makeLine(Workspace& workspace, const Notice& notice) {
   line->setProperty("problem", notice.isProblem);
   auto* row = new QHBoxLayout(line);
   row->setContentsMargins(12, 5, 6, 5);
-  QLabel* glyph = plainLabel(notice.isProblem ? "✗" : "ⓘ", "title");
+  QLabel* glyph = plainLabel(notice.isProblem ? "✗" : "i", "title");
   glyph->setObjectName("glyph");
   row->addWidget(glyph);
   const QString whole = notice.text.simplified();
