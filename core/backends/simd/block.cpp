@@ -107,7 +107,7 @@ class Block {
                forEachPicture(part, height, [&](int64_t picture, Range rows) {
                  const Job job = jobFor(picture, thread);
                  clearMargins(job);
-                 runBand(slabs_[0], job, rows, nullptr);
+                 runBand(slabs_[0], job, rows, {});
                });
              });
   }
@@ -158,7 +158,8 @@ class Block {
       clearMargins(job);
       const Range own = Range{0, std::ssize(slabs_)}.part(thread, threads);
       for (int64_t i = own.begin; i < own.end; ++i) {
-        runBand(slabs_[i], job, {0, geometry_.y.output}, i + 1 < own.end ? &*slabs_[i + 1].expand : nullptr);
+        runBand(slabs_[i], job, {0, geometry_.y.output},
+                i + 1 < own.end ? slabs_[i + 1].expand->panelData(0) : Upcoming{});
         job.residual = {job.out, outChannels_, outChannels_};
       }
     });
@@ -183,7 +184,7 @@ class Block {
     }
   }
 
-  void runBand(const Slab& slab, const Job& job, Range band, const PackedMatrix* next) const {
+  void runBand(const Slab& slab, const Job& job, Range band, Upcoming next) const {
     const ops::AxisGeometry& y = geometry_.y;
     const int64_t width = geometry_.x.output;
     int64_t filled = 0;  // the input rows above this one have been in the ring
@@ -192,13 +193,14 @@ class Block {
       const int64_t top = row * y.stride - y.padBefore;
       const int64_t first = std::clamp(top, filled, y.input);
       filled = std::clamp(top + extentOf(y, rows.size()), first, y.input);
+      float* out = job.out + row * width * outChannels_;
+      const int64_t count = rows.size() * width;
+      if (!inSlabs_) next = inputBelow(job, filled);
       if (slab.expand) {
-        expandAndFilter(slab, job, {first, filled}, rows, slab.project ? &*slab.project : next);
+        expandAndFilter(slab, job, {first, filled}, rows, slab.project ? slab.project->panelData(0) : next);
       } else {
         copyAndFilter(slab, job, {first, filled}, rows);
       }
-      const int64_t count = rows.size() * width;
-      float* out = job.out + row * width * outChannels_;
       if (slab.project) {
         applyCurve(filterCurve_, job.filtered, count, slab.channels.size(), filteredStride_);
         slab.project->multiply({job.filtered, count, filteredStride_}, {out, outChannels_},
@@ -209,6 +211,15 @@ class Block {
     }
   }
 
+  /// The rows of the block's input that the next group will read, once the ring has been filled down to a row.
+  Upcoming inputBelow(const Job& job, int64_t filled) const {
+    const int64_t stride = patches_ ? input_.y.stride : 1;
+    const int64_t line = input_.x.input * input_.inChannels;
+    const int64_t first = std::min(filled * stride, input_.y.input);
+    const int64_t end = std::min(first + groupRows_ * geometry_.y.stride * stride, input_.y.input);
+    return {job.in + first * line, job.in + end * line};
+  }
+
   float* planeOf(const Job& job, int64_t channel) const {
     return job.planes + (keepsRows_ ? channel / lanes_ * planeFloats_ : 0);
   }
@@ -217,7 +228,7 @@ class Block {
     return plane + rowOffsets_[row] + geometry_.x.padBefore * lanes_;
   }
 
-  void expandAndFilter(const Slab& slab, const Job& job, Range fresh, Range rows, const PackedMatrix* next) const {
+  void expandAndFilter(const Slab& slab, const Job& job, Range fresh, Range rows, Upcoming next) const {
     const int64_t width = geometry_.x.input;
     const Patches::Lines lines =
         fresh.size() > 0 ? patches_->gather(job.in, fresh, 0, job.patches) : Patches::Lines{{}, 0};
@@ -260,12 +271,22 @@ class Block {
     }
   }
 
+  /// One plane's share of what the projection would wait longest for: its first weights, or the rows it writes.
+  Upcoming neededToProject(const PackedMatrix& project, const Job& job, Range rows, int64_t channel) const {
+    const int64_t line = geometry_.x.output * outChannels_;
+    Upcoming all(job.out + rows.begin * line, rows.size() * line);
+    if (!keepsRows_) all = project.panelData(0);
+    const Range share = Range{0, std::ssize(all)}.part(channel / lanes_, divideUp(project.depth(), lanes_));
+    return all.subspan(share.begin, share.size());
+  }
+
   /// `channel` counts from the slab's first.
   void filterPlane(const Slab& slab, const Job& job, const float* plane, int64_t channel, Range rows) const {
     const float* weights = slab.filters.data<float>() + channel * (geometry_.y.kernel * geometry_.x.kernel + 1);
     PlaneFilter filter{
         &geometry_,      plane,  rowOffsets_.data(),          weights, rows.begin, rows.size(), job.filtered + channel,
         filteredStride_, lanes_, slab.rectifier.from(channel)};
+    if (slab.project && !inSlabs_) filter.upcoming = neededToProject(*slab.project, job, rows, channel);
     if (!slab.project) {
       filter.out = job.out + rows.begin * geometry_.x.output * outChannels_ + slab.channels.begin + channel;
       filter.outStride = outChannels_;

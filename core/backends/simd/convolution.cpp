@@ -75,7 +75,7 @@ class Convolution {
 };
 
 Offer requireConstantWeights(const OpSite& site) {
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   for (size_t i = 1; i < site.op().inputs.size(); ++i) {
     if (!site.input(i).constant) return Offer::refuse("it needs constant weights");
     if (!isFloat(site.input(i))) return refuseType();

@@ -45,7 +45,7 @@ Kernel binaryKernel(BinaryRows function, const StridedWalk& walk) {
 
 Offer offerUnary(const OpSite& site, const ops::Unary& unary, InstructionSet set) {
   const Curve curve{elementwiseKernels(set).unary(unary.kind), unary.alpha};
-  return curve ? offerCurve(site, curve) : refuseFunction(unary);
+  return curve ? offerCurve(site, curve) : refuseUnknownOp(site);
 }
 
 Offer offerClamp(const OpSite& site, const ops::Clamp& clamp, InstructionSet set) {
@@ -75,7 +75,7 @@ Offer offerAddToFirstChannels(const OpSite& site, const AddToFirstChannels& add,
 
 Offer offerBinary(const OpSite& site, const ops::Binary& binary, InstructionSet set) {
   const BinaryRows function = elementwiseKernels(set).binary(binary.kind);
-  if (function == nullptr) return refuseFunction(binary);
+  if (function == nullptr) return refuseUnknownOp(site);
   if (!isFloat(site.input(0))) return refuseType();
   const Shape& shape = *site.output().shape;
   const StridedWalk walk(shape, broadcastStrides(*site.input(0).shape, shape.size()),

@@ -7,7 +7,7 @@
 #include "core/program/ops/movement.hpp"
 #include "core/program/ops/reduction.hpp"
 #include "core/program/ops/resize.hpp"
-#include "core/runtime/backend.hpp"
+#include "core/runtime/float_backend.hpp"
 
 // One handler for each kind of op; simd_backend.cpp lists them. The op's inputs and outputs all have shapes.
 namespace opscope::simd {
@@ -36,15 +36,5 @@ Offer offerSoftmax(const OpSite& site, const ops::Softmax& softmax, InstructionS
 
 inline bool isFloat(const Fact& fact) { return fact.dtype == DType::Float32; }
 inline Offer refuseType() { return Offer::refuse("it computes in float32 only"); }
-inline Offer refuseFunction(const Operation& operation) {
-  return Offer::refuse("it has no " + std::string(operation.name()) + " kernel");
-}
-
-/// A refusal unless the first input is float32, and both it and the output have elements.
-inline Offer requireFloats(const OpSite& site) {
-  if (!isFloat(site.input(0))) return refuseType();
-  const bool isEmpty = elementCount(*site.input(0).shape) == 0 || elementCount(*site.output().shape) == 0;
-  return isEmpty ? Offer::refuse("it has no kernel for empty tensors") : Offer{};
-}
 
 }  // namespace opscope::simd

@@ -84,7 +84,7 @@ class MatrixProduct {
 }  // namespace
 
 Offer offerMatMul(const OpSite& site, const ops::MatMul& matMul, InstructionSet set) {
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   Product product{matMul, *site.input(0).shape, *site.input(1).shape, *site.output().shape};
   if (productOf(product.right, 0, product.right.size() - 2) == 1) product.weights = site.input(1).constant;
   Chain chain(site, "matmul", set, product.weights ? 1 : 2);

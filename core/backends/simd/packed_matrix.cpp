@@ -43,22 +43,21 @@ void PackedMatrix::pack(const float* weights, int64_t depthStride, int64_t colum
 }
 
 void PackedMatrix::multiplyPanel(int64_t panel, const LeftRows& left, const Destination& out, const Residual& residual,
-                                 const PackedMatrix* next) const {
+                                 Upcoming next) const {
   const Range columns = panels_[panel];
-  PanelProduct product{
-      left, left.runs == 1 ? depth_ : depth_ / left.runs, packed_ + panelOffset(panel),  columns.size(),
-      out,  shifted(residual, 0, columns.begin),          rectifier_.from(columns.begin)};
-  const bool isLast = panel + 1 == panelCount();
-  if (const PackedMatrix* upcoming = isLast ? next : this) {
-    const int64_t index = isLast ? 0 : panel + 1;
-    product.upcoming = upcoming->packed_ + upcoming->panelOffset(index);
-    product.upcomingCount = upcoming->panelWidth(index) * (upcoming->depth_ + 1);
-  }
+  const PanelProduct product{left,
+                             left.runs == 1 ? depth_ : depth_ / left.runs,
+                             packed_ + panelOffset(panel),
+                             columns.size(),
+                             out,
+                             shifted(residual, 0, columns.begin),
+                             rectifier_.from(columns.begin),
+                             panel + 1 < panelCount() ? panelData(panel + 1) : next};
   kernels_->multiply(product);
 }
 
 void PackedMatrix::multiplyPart(Range rows, Range panels, const LeftRows& left, const Destination& out,
-                                const Residual& residual, const PackedMatrix* next) const {
+                                const Residual& residual, Upcoming next) const {
   // Every panel reads the same rows again, so they are taken in chunks that stay in the second cache level.
   constexpr int64_t kChunkFloats = 32768;
   constexpr int64_t kWholeTiles = 24;
@@ -77,7 +76,7 @@ void PackedMatrix::multiplyPart(Range rows, Range panels, const LeftRows& left, 
 }
 
 void PackedMatrix::multiply(const LeftRows& left, const Destination& out, const Residual& residual,
-                            const PackedMatrix* next) const {
+                            Upcoming next) const {
   multiplyPart({0, left.count}, {0, panelCount()}, left, out, residual, next);
 }
 
@@ -87,11 +86,11 @@ void PackedMatrix::multiply(Workers& workers, const LeftRows& left, const Destin
   if (columns_ > left.count && panelCount() >= workers.count()) {
     shareOut(workers, panelCount(), depth_ * panelWidth(0) * divideUp(left.count, kernels_->lanes),
              [&](Range panels, int) {
-               multiplyPart({0, left.count}, panels, left, out, residual, nullptr);
+               multiplyPart({0, left.count}, panels, left, out, residual, {});
              });
   } else {
     shareOut(workers, left.count, depth_ * divideUp(columns_, kernels_->lanes), [&](Range rows, int) {
-      multiplyPart(rows, {0, panelCount()}, left, out, residual, nullptr);
+      multiplyPart(rows, {0, panelCount()}, left, out, residual, {});
     });
   }
 }

@@ -18,19 +18,21 @@ class PackedMatrix {
   int64_t columns() const { return columns_; }
   int64_t panelCount() const { return std::ssize(panels_); }
   Range panelColumns(int64_t panel) const { return panels_[panel]; }
+  Upcoming panelData(int64_t panel) const {
+    return {packed_ + panelOffset(panel), static_cast<size_t>(panelWidth(panel) * (depth_ + 1))};
+  }
 
   /// `out` starts at the panel's first column, and `residual` at the matrix's. Leaves the curve to the caller.
-  /// `next` is the matrix that will be used after this one.
+  /// `next` is fetched into the cache during the last panel.
   void multiplyPanel(int64_t panel, const LeftRows& left, const Destination& out, const Residual& residual = {},
-                     const PackedMatrix* next = nullptr) const;
+                     Upcoming next = {}) const;
   /// The whole product into plain rows, on this thread.
-  void multiply(const LeftRows& left, const Destination& out, const Residual& residual = {},
-                const PackedMatrix* next = nullptr) const;
+  void multiply(const LeftRows& left, const Destination& out, const Residual& residual = {}, Upcoming next = {}) const;
   void multiply(Workers& workers, const LeftRows& left, const Destination& out, const Residual& residual = {}) const;
 
  private:
   void multiplyPart(Range rows, Range panels, const LeftRows& left, const Destination& out, const Residual& residual,
-                    const PackedMatrix* next) const;
+                    Upcoming next) const;
   int64_t panelOffset(int64_t panel) const { return panels_[panel].begin * (depth_ + 1); }
   int64_t panelWidth(int64_t panel) const { return roundUp(panels_[panel].size(), kernels_->lanes); }
 

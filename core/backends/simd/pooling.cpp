@@ -141,7 +141,7 @@ std::optional<Range> reducedRange(const Shape& shape, const std::vector<bool>& r
 }  // namespace
 
 Offer offerPool(const OpSite& site, const ops::Pool2D& pool, InstructionSet set) {
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   const bool averages = pool.kind == ops::PoolKind::Average;
   const Pool kernel{pool.geometry(*site.input(0).shape),
                     poolingKernels(set).folderFor(averages ? Fold::Sum : Fold::Max), averages};
@@ -153,7 +153,7 @@ Offer offerPool(const OpSite& site, const ops::Pool2D& pool, InstructionSet set)
 }
 
 Offer offerResize(const OpSite& site, const ops::Resize& resize, InstructionSet set) {
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   return site.offer(std::string(resize.name()), [resize, set, in = *site.input(0).shape, out = *site.output().shape] {
     return Kernel(Resampling{&poolingKernels(set), resize.mode == ops::ResizeMode::Bilinear, resize.taps(in[1], out[1]),
                              resize.taps(in[2], out[2])});
@@ -162,8 +162,8 @@ Offer offerResize(const OpSite& site, const ops::Resize& resize, InstructionSet 
 
 Offer offerReduce(const OpSite& site, const ops::Reduce& reduce, InstructionSet set) {
   const std::optional<Fold> fold = foldOf(reduce.kind);
-  if (!fold) return refuseFunction(reduce);
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (!fold) return refuseUnknownOp(site);
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   if (!site.input(1).constant) return Offer::refuse("it needs constant axes");
   const Shape& shape = *site.input(0).shape;
   const auto axes = reducedRange(shape, ops::Reduce::reducedAxes(shape.size(), site.input(1).constant.tensor()));
@@ -176,7 +176,7 @@ Offer offerReduce(const OpSite& site, const ops::Reduce& reduce, InstructionSet 
 }
 
 Offer offerSoftmax(const OpSite& site, const ops::Softmax& softmax, InstructionSet set) {
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   const Kernel kernel = [function = elementwiseKernels(set).softmax, logarithm = softmax.logarithm](
                             std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
     const int64_t width = inputs[0].rank() == 0 ? 1 : inputs[0].shape().back();

@@ -59,7 +59,7 @@ class SimdBackend final : public Backend {
     for (const Handler handler : kHandlers) {
       if (std::optional<Offer> offer = handler(site, set_)) return std::move(*offer);
     }
-    return refuseFunction(*site.op().operation);
+    return refuseUnknownOp(site);
   }
 
   void optimize(Program& program) const override { optimizeProgram(program); }

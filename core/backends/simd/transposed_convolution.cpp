@@ -76,7 +76,7 @@ class TransposedConvolution {
 }  // namespace
 
 Offer offerTransposedConv(const OpSite& site, const ops::TransposedConv2D& conv, InstructionSet set) {
-  if (Offer refusal = requireFloats(site); !refusal) return refusal;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   if (!site.input(1).constant) return Offer::refuse("it needs constant weights");
   Layer layer{conv.forwardGeometry(*site.output().shape, *site.input(1).shape), site.input(1).constant};
   if ((*site.input(1).shape)[2] != layer.geometry.inChannels) return Offer::refuse("it has no kernel for groups");

@@ -59,11 +59,18 @@ HWY_INLINE void storeTile(const Vector (&sums)[Width], float* out, int64_t strid
   }
 }
 
+template <int64_t Count>
+HWY_INLINE void fetch(const float* from) {
+  constexpr int64_t kLineFloats = 16;
+  OPSCOPE_UNROLLED for (int64_t i = 0; i < Count; i += kLineFloats) __builtin_prefetch(from + i, 0, 2);
+}
+
 template <int Taps, int Stride, int Width>
 void filter(const PlaneFilter& shared) {
   const PlaneFilter job = shared;  // copies, which the compiler knows that no store changes
   const ops::AxisGeometry x = job.geometry->x;
   const ops::AxisGeometry y = job.geometry->y;
+  size_t fetched = 0;
   for (int64_t row = 0; row < job.rows; ++row) {
     const int64_t top = (job.firstRow + row) * y.stride - y.padBefore;
     int64_t firstLine = 0;
@@ -73,6 +80,8 @@ void filter(const PlaneFilter& shared) {
     for (int64_t next = 0; next < x.output; next += Width) {
       const int64_t column = HWY_MIN(next, x.output - Width);  // the last tile overlaps the one before it
       const float* in = job.plane + column * x.stride * kLanes;
+      if (fetched < job.upcoming.size()) fetch<Width * kLanes>(&job.upcoming[fetched]);
+      fetched += Width * kLanes;
       Vector sums[Width];
       OPSCOPE_UNROLLED for (int i = 0; i < Width; ++i) sums[i] = load(job.weights);
       for (int64_t line = firstLine; line < endLine; ++line) {

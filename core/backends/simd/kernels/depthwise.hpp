@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/backends/simd/instruction_set.hpp"
 #include "core/backends/simd/kernels/rectifier.hpp"
 #include "core/program/ops/convolution.hpp"
@@ -19,6 +21,7 @@ struct PlaneFilter {
   int64_t outStride = 0;  ///< from pixel to pixel
   int64_t channels = 0;   ///< how many lanes to store, or more
   Rectifier rectifier;
+  std::span<const float> upcoming;  ///< fetched into the cache meanwhile, up to one vector for each output
 };
 
 struct DepthwiseKernels {

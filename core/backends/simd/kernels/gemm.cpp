@@ -19,8 +19,8 @@ constexpr int kMostVectors = kRegisters == 32 ? 4 : 3;
 /// Three quarters of the registers hold sums. More than 8 rows would run out of registers for their addresses.
 constexpr int tileRows(int vectors) { return HWY_MIN(8, kRegisters * 3 / 4 / vectors); }
 
-/// Walks over the upcoming weights at an even pace, one request for each step of a tile. Large models' weights come
-/// from the last cache level, which would otherwise stall the first tile of every panel.
+/// Walks over the upcoming memory at an even pace, one request for each step of a tile. Weights and large maps come
+/// from the last cache level, which would otherwise stall whatever reads them first.
 struct Lookahead {
   const char* next;
   int64_t step;
@@ -105,10 +105,10 @@ void multiplyPanel(const PanelProduct& product) {
   const int64_t rows = product.left.count;
   const int64_t depth = product.left.runs * product.runLength;
   Lookahead ahead{reinterpret_cast<const char*>(product.panel), 0};
-  if (product.upcomingCount > 0) {
+  if (!product.upcoming.empty()) {
     const int64_t steps = depth * ((rows + kRows - 1) / kRows);
-    const int64_t bytes = product.upcomingCount * int64_t{sizeof(float)};
-    ahead = {reinterpret_cast<const char*>(product.upcoming), HWY_MIN(kCacheLine, (bytes + steps - 1) / steps)};
+    const auto bytes = static_cast<int64_t>(product.upcoming.size_bytes());
+    ahead = {reinterpret_cast<const char*>(product.upcoming.data()), HWY_MIN(kCacheLine, (bytes + steps - 1) / steps)};
   }
   for (int64_t row = 0; row < rows; ahead.next += depth * ahead.step) {
     const int64_t left = rows - row;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/backends/simd/instruction_set.hpp"
 #include "core/backends/simd/kernels/rectifier.hpp"
 
@@ -28,6 +30,9 @@ struct Residual {
   int64_t columns = 0;
 };
 
+/// Memory that is needed next, to be fetched into the cache meanwhile.
+using Upcoming = std::span<const float>;
+
 /// rectify(left * panel + bias + residual), for a panel a few vectors wide.
 struct PanelProduct {
   LeftRows left;
@@ -37,8 +42,7 @@ struct PanelProduct {
   Destination out;
   Residual residual;
   Rectifier rectifier;
-  const float* upcoming = nullptr;  ///< the weights that come next, to be fetched into the cache meanwhile
-  int64_t upcomingCount = 0;
+  Upcoming upcoming;
 };
 
 struct GemmKernels {
