@@ -1,4 +1,5 @@
 #include "core/backends/reference/image.hpp"
+#include "core/backends/reference/kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -200,6 +201,15 @@ void suppressByWeight(const ops::WeightedNonMaxSuppression& /*op*/, std::span<co
   give(outputs[0], means, {most, rows.dim(1)});
   give(outputs[1], scores, {most});
   give<int32_t>(outputs[2], {static_cast<int32_t>(scores.size())}, {});
+}
+
+void addImage(KernelTable& table) {
+  table.add(transform);
+  table.add(rotateWithOffset);
+  table.add(cropAndResize);
+  table.add(flipLeftRight);
+  table.add(suppress);
+  table.add(suppressByWeight);
 }
 
 }  // namespace opscope::reference

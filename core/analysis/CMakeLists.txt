@@ -1,0 +1,1 @@
+opscope_library(analysis USES graph lower)

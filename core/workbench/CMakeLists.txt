@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+opscope_library(workbench USES analysis formats reference simd eigen opencv capture hands
+                PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json)
