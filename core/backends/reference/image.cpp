@@ -1,8 +1,9 @@
-#include "core/backends/reference/image.hpp"
-#include "core/backends/reference/kernels.hpp"
+#include "core/program/ops/image.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "core/backends/reference/kernels.hpp"
 
 namespace opscope::reference {
 namespace {
@@ -99,8 +100,6 @@ void give(Tensor& output, std::vector<T> values, Shape shape) {
   values.resize(output.size());
   std::ranges::copy(values, output.data<T>());
 }
-
-}  // namespace
 
 void transform(const ops::Transform& op, std::span<const Tensor> inputs, std::span<Tensor> outputs) {
   paint(outputs[0], [&](int64_t image, double y, double x, int64_t channel) -> double {
@@ -202,6 +201,8 @@ void suppressByWeight(const ops::WeightedNonMaxSuppression& /*op*/, std::span<co
   give(outputs[1], scores, {most});
   give<int32_t>(outputs[2], {static_cast<int32_t>(scores.size())}, {});
 }
+
+}  // namespace
 
 void addImage(KernelTable& table) {
   table.add(transform);

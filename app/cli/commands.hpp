@@ -1,0 +1,13 @@
+#pragma once
+
+#include "app/cli/command.hpp"
+
+namespace opscope::cli {
+
+// A file for each.
+Command infoCommand();
+Command runCommand();
+Command profileCommand();
+Command handsCommand();
+
+}  // namespace opscope::cli

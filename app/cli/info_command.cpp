@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/options.hpp"
+#include "app/cli/output.hpp"
+#include "core/workbench/document.hpp"
+
+namespace opscope::cli {
+namespace {
+
+struct Summary {
+  struct Tensor {
+    std::string name;
+    std::string key;
+    DType dtype = DType::Unknown;
+    DeclaredShape shape;
+  };
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+  std::map<std::string, int64_t> opCounts;
+  std::map<std::string, std::string> problems;  ///< by op, the first
+  int64_t weights = 0;
+  int64_t weightBytes = 0;
+  int64_t multiplyAdds = 0;
+};
+
+Summary::Tensor describe(const Graph& graph, const std::vector<NodeReport>& reports, const Endpoint& endpoint) {
+  const auto [id, port] = endpoint.tensor;
+  Summary::Tensor tensor{tensorName(graph, endpoint.tensor), endpoint.key};
+  if (port < std::ssize(reports[id].outputs)) {
+    tensor.dtype = reports[id].outputs[port].dtype;
+    tensor.shape = reports[id].outputs[port].shape;
+  }
+  if (const Node& node = graph.node(id); port < std::ssize(node.outputs) && (node.isPlaceholder() || !tensor.shape)) {
+    if (node.outputs[port].dtype != DType::Unknown) tensor.dtype = node.outputs[port].dtype;
+    tensor.shape = node.outputs[port].shape;
+  }
+  return tensor;
+}
+
+Summary summarize(const Graph& graph, const std::vector<NodeReport>& reports) {
+  Summary summary;
+  for (const Endpoint& input : graph.inputs) summary.inputs.push_back(describe(graph, reports, input));
+  for (const Endpoint& output : graph.outputs) summary.outputs.push_back(describe(graph, reports, output));
+  for (size_t id = 0; id < graph.nodes.size(); ++id) {
+    const Node& node = graph.nodes[id];
+    ++summary.opCounts[node.op];
+    summary.weights += node.value.size();
+    summary.weightBytes += static_cast<int64_t>(node.value.byteSize());
+    summary.multiplyAdds += reports[id].multiplyAdds;
+    if (!reports[id].problem.empty()) summary.problems.emplace(node.op, reports[id].problem);
+  }
+  return summary;
+}
+
+Json jsonOf(const std::vector<Summary::Tensor>& tensors) {
+  Json list = Json::array();
+  for (const auto& [name, key, dtype, shape] : tensors) {
+    list.push_back({{"name", name}, {"dtype", dtypeName(dtype)}, {"shape", shape ? Json(*shape) : Json()}});
+    if (!key.empty()) list.back()["key"] = key;
+  }
+  return list;
+}
+
+void printSummary(const Graph& graph, const Summary& summary) {
+  std::vector<std::vector<std::string>> rows{
+      {"format", graph.format},
+      {"nodes", std::to_string(graph.nodes.size())},
+      {"weights", fmt::format("{} in {:.2f} MB", summary.weights, static_cast<double>(summary.weightBytes) / 1e6)},
+      {"multiply-adds", fmt::format("{:.1f} million", static_cast<double>(summary.multiplyAdds) / 1e6)}};
+  const auto addTensors = [&](const char* role, const std::vector<Summary::Tensor>& tensors) {
+    for (const auto& [name, key, dtype, shape] : tensors) {
+      rows.push_back({role, fmt::format("{}{}  {} {}", name, key.empty() || key == name ? "" : " (" + key + ")",
+                                        dtypeName(dtype), shape ? shapeText(*shape) : "of unknown shape")});
+    }
+  };
+  addTensors("input", summary.inputs);
+  addTensors(graph.outputsAreGuessed ? "output (guessed)" : "output", summary.outputs);
+  printTable(rows);
+  printLine();
+  rows = {{"count", "op"}};
+  for (const auto& [op, count] : summary.opCounts) {
+    rows.push_back(
+        {std::to_string(count), op, summary.problems.contains(op) ? "cannot run: " + summary.problems.at(op) : ""});
+  }
+  printTable(rows);
+}
+
+Status run(const Arguments& arguments) {
+  const auto graph = openModel(arguments, arguments.text("MODEL"));
+  const std::vector<Feed> feeds =
+      arguments.has("--shape") ? bindRequest(*graph, runRequestOf(arguments)).feeds : std::vector<Feed>{};
+  const Summary summary = summarize(*graph, reportNodes(*graph, feeds));
+  if (!arguments.has("--json")) {
+    printSummary(*graph, summary);
+    return Status::Yes;
+  }
+  printLine(jsonText({{"format", graph->format},
+                      {"nodes", graph->nodes.size()},
+                      {"inputs", jsonOf(summary.inputs)},
+                      {"outputs", jsonOf(summary.outputs)},
+                      {"outputs_guessed", graph->outputsAreGuessed},
+                      {"ops", summary.opCounts},
+                      {"cannot_run", summary.problems},
+                      {"weights", summary.weights},
+                      {"weight_bytes", summary.weightBytes},
+                      {"multiply_adds", summary.multiplyAdds}}));
+  return Status::Yes;
+}
+
+}  // namespace
+
+Command infoCommand() {
+  return Command{"info",
+                 "Show a model's format, inputs, outputs, ops and size",
+                 "info model.json",
+                 {modelArgument(), repeated("--shape", "NAME=1,256,256,3", "Fix a dynamic shape"), jsonFlag()},
+                 run}
+      .with(limitOptions());
+}
+
+}  // namespace opscope::cli

@@ -1,0 +1,128 @@
+#include "app/cli/options.hpp"
+
+#include <algorithm>
+
+#include "app/cli/output.hpp"
+#include "core/tensor/error.hpp"
+#include "core/tensor/limits.hpp"
+#include "core/workbench/document.hpp"
+
+namespace opscope::cli {
+namespace {
+
+constexpr int kMegabyteShift = 20;
+
+std::pair<std::string, std::string> splitAssignment(std::string_view option, const std::string& text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos || equals == 0) fail("{} takes NAME=VALUE, not '{}'", option, text);
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+Shape parseShape(const std::string& text) {
+  Shape shape;
+  for (size_t start = 0; !text.empty() && start <= text.size();) {
+    const size_t end = std::min(text.find_first_of(",x", start), text.size());
+    const std::optional<int64_t> size = parseInteger(text.substr(start, end - start));
+    if (!size || *size < 0) fail("--shape takes sizes such as 1,256,256,3, not '{}'", text);
+    shape.push_back(*size);
+    start = end + 1;
+  }
+  return shape;
+}
+
+void applyLimits(const Arguments& arguments) {
+  constexpr int64_t kMost = int64_t{1} << 30;
+  const Limits usual;
+  limits() = {
+      .tensorBytes = arguments.integer("--max-tensor-mb", usual.tensorBytes >> kMegabyteShift, 1, kMost)
+                     << kMegabyteShift,
+      .nodes = arguments.integer("--max-nodes", usual.nodes, 1, kMost),
+      .nesting = arguments.integer("--max-nesting", usual.nesting, 1, 1000),
+      .unpackedBytes = arguments.integer("--max-unpacked-mb", usual.unpackedBytes >> kMegabyteShift, 1, kMost)
+                       << kMegabyteShift,
+      .loopTurns = arguments.integer("--max-loop-turns", usual.loopTurns, 1, kMost * kMost),
+  };
+}
+
+}  // namespace
+
+Option modelArgument() { return required(single("MODEL", "PATH", "A model's file, folder or archive")); }
+
+Option jsonFlag() { return flag("--json", "Print JSON"); }
+
+std::vector<Option> limitOptions() {
+  const Limits usual;
+  return {
+      single("--max-tensor-mb", "N",
+             fmt::format("The largest tensor (default {})", usual.tensorBytes >> kMegabyteShift)),
+      single("--max-nodes", "N", fmt::format("The most nodes (default {})", usual.nodes)),
+      single("--max-nesting", "N",
+             fmt::format("The deepest nesting of functions and records (default {})", usual.nesting)),
+      single("--max-unpacked-mb", "N",
+             fmt::format("The most that an archive may unpack to (default {})", usual.unpackedBytes >> kMegabyteShift)),
+      single("--max-loop-turns", "N", fmt::format("The most turns of loops in one run (default {})", usual.loopTurns)),
+  };
+}
+
+std::shared_ptr<const Graph> openModel(const Arguments& arguments, const std::string& path) {
+  applyLimits(arguments);
+  std::shared_ptr<const Graph> graph = openGraph(path);
+  for (const std::string& note : graph->notes) printMessage("note", note);
+  return graph;
+}
+
+std::vector<Option> backendOptions() {
+  return {
+      single("--backend", "NAME", "auto (the default), simd, eigen, opencv or reference"),
+      single("--threads", "N", "The number of threads (default: one for each core)"),
+      flag("--no-fallback", "Fail, listing every missing kernel, rather than use another backend"),
+      flag("--no-fusion", "Give each node a step of its own"),
+  };
+}
+
+RunSettings runSettingsOf(const Arguments& arguments) {
+  return {.backend = arguments.text("--backend", "auto"),
+          .threads = static_cast<int>(arguments.integer("--threads", 0, 1, 1024)),
+          .fallback = !arguments.has("--no-fallback"),
+          .fuse = !arguments.has("--no-fusion")};
+}
+
+std::vector<Option> tensorOptions() {
+  return {
+      repeated("--input", "NAME[=FILE]", "Feed a tensor, from a .npy file or an image"),
+      repeated("--output", "NAME", "A tensor to compute (default: the model's outputs)"),
+      repeated("--shape", "NAME=1,256,256,3", "Fix a dynamic shape; NAME= is a scalar"),
+      repeated("--fill", "NAME=0.5", "Give an input one value in place of the fixed pattern"),
+      single("--range", "RANGE", "An image's values: 0..1 (the default), -1..1 or 0..255"),
+      single("--layout", "LAYOUT", "An image's axes: auto (the default), nhwc or nchw"),
+  };
+}
+
+RunRequest runRequestOf(const Arguments& arguments) {
+  RunRequest request{.outputs = arguments.all("--output")};
+  request.pixels.range = static_cast<PixelRange>(arguments.choice("--range", {"0..1", "-1..1", "0..255"}));
+  request.pixels.layout = static_cast<PixelLayout>(arguments.choice("--layout", {"auto", "nhwc", "nchw"}));
+  for (const std::string& text : arguments.all("--input")) {
+    const size_t equals = text.find('=');
+    request.inputs.push_back(
+        {.name = text.substr(0, equals), .file = equals == std::string::npos ? "" : text.substr(equals + 1)});
+  }
+  for (const std::string& text : arguments.all("--shape")) {
+    const auto [name, sizes] = splitAssignment("--shape", text);
+    request.inputs.push_back({.name = name, .shape = parseShape(sizes)});
+  }
+  for (const std::string& text : arguments.all("--fill")) {
+    const auto [name, value] = splitAssignment("--fill", text);
+    if (!parseNumber(value)) fail("--fill takes a number, not '{}'", value);
+    request.inputs.push_back({.name = name, .fill = parseNumber(value)});
+  }
+  return request;
+}
+
+BoundRequest boundRequestOf(const Graph& graph, const Arguments& arguments) {
+  BoundRequest bound = bindRequest(graph, runRequestOf(arguments));
+  for (const std::string& note : bound.notes) printMessage("note", note);
+  return bound;
+}
+
+}  // namespace opscope::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/cli/command.hpp"
+#include "core/workbench/model_inputs.hpp"
+
+// The options that several commands share, each group with the function that reads it.
+namespace opscope::cli {
+
+Option modelArgument();
+Option jsonFlag();
+
+/// --max-tensor-mb and its like.
+std::vector<Option> limitOptions();
+/// Applies the limits, reads the model, and prints the reader's notes.
+std::shared_ptr<const Graph> openModel(const Arguments& arguments, const std::string& path);
+
+/// --backend, --threads, --no-fallback, --no-fusion
+std::vector<Option> backendOptions();
+RunSettings runSettingsOf(const Arguments& arguments);
+
+/// --input, --output, --shape, --fill, --range, --layout
+std::vector<Option> tensorOptions();
+RunRequest runRequestOf(const Arguments& arguments);
+/// Binds the request, and prints what was assumed.
+BoundRequest boundRequestOf(const Graph& graph, const Arguments& arguments);
+
+}  // namespace opscope::cli

@@ -1,0 +1,50 @@
+#include "app/cli/output.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/command.hpp"
+#include "core/tensor/error.hpp"
+#include "core/tensor/text.hpp"
+
+namespace opscope::cli {
+
+void printLine(std::string_view text) { fmt::print("{}\n", printable(text)); }
+
+void printMessage(std::string_view kind, std::string_view text) {
+  fmt::print(stderr, "{}: {}\n", kind, printable(text));
+}
+
+void printTable(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  std::vector<bool> holdsText;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    holdsText.resize(widths.size());
+    for (size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], row[column].size());
+      const bool isHeading = &row == rows.data() && rows.size() > 1;
+      if (!isHeading && !row[column].empty() && !parseNumber(row[column])) holdsText[column] = true;
+    }
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - row[column].size(), ' ');
+      line.append(holdsText[column] ? row[column] + padding : padding + row[column]).append("  ");
+    }
+    std::ranges::replace(line, '\n', ' ');
+    printLine(line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+std::string jsonText(const Json& value, int indent) {
+  return value.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+void flushResults() {
+  if (std::fflush(stdout) != 0) fail("cannot write the results to standard output. Check that there is room for them");
+}
+
+}  // namespace opscope::cli

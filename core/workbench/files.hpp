@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/tensor/tensor.hpp"
+
+namespace opscope {
+
+/// Writes beside `path` and then renames, so that a failure leaves neither a partial file nor a damaged old one.
+void writeFileAtomically(const std::string& path, std::string_view bytes);
+/// Throws where `output` is the file `input`, under whatever name.
+void refuseToOverwrite(const std::string& input, const std::string& output);
+
+struct NamedTensor {
+  std::string name;
+  Tensor tensor;
+};
+
+/// Saves NumPy's .npz: one array under each name.
+void writeNpz(const std::string& path, const std::vector<NamedTensor>& arrays);
+
+}  // namespace opscope
