@@ -1,13 +1,16 @@
 #include <QAbstractItemModelTester>
+#include <QApplication>
 #include <QLabel>
 #include <QTest>
 #include <QTextDocumentFragment>
 #include <QTreeView>
+#include <QWindow>
 
 #include "widgets/graph/graph_input.hpp"
 #include "widgets/graph/search_box.hpp"
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/text.hpp"
+#include "widgets/theme/theme.hpp"
 
 using namespace opscope;
 
@@ -118,6 +121,24 @@ class ViewsTest : public QObject {
     QCOMPARE(workspace.selection(), NodeId{kRelu});
     QTest::keyClicks(&search, "conv2");
     QTRY_COMPARE(workspace.selection(), NodeId{kConv});
+  }
+
+  void theThemeFollowsTheSystemUnlessChosen() {
+    const QColor dark = Theme::load(true).panel;
+    const QColor light = Theme::load(false).panel;
+    const auto shown = [] { return QApplication::palette().color(QPalette::Window); };
+    applyTheme(ThemeChoice::System);
+    const QColor atStart = shown();
+    const bool startsDark = atStart == dark;
+    QApplication::setPalette(QPalette(startsDark ? Qt::lightGray : Qt::black));
+    QTRY_COMPARE(shown(), startsDark ? light : dark);
+    QWindow window;
+    QEvent announcement(QEvent::ThemeChange);
+    QCoreApplication::sendEvent(&window, &announcement);
+    QTRY_COMPARE(shown(), atStart);
+    applyTheme(ThemeChoice::Light);
+    QApplication::setPalette(QPalette(Qt::black));
+    QTRY_COMPARE(shown(), light);
   }
 };
 

@@ -8,6 +8,8 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QPalette>
+#include <QPointer>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -26,10 +28,13 @@ Theme& currentTheme() {
   return current;
 }
 
-bool systemIsDark() {
-  QApplication::setPalette(QPalette());  // drops our own colours, which hide the system's
-  const QPalette system = QApplication::palette();
-  return system.color(QPalette::Window).lightness() < system.color(QPalette::WindowText).lightness();
+bool isDark(const QPalette& palette) {
+  return palette.color(QPalette::Window).lightness() < palette.color(QPalette::WindowText).lightness();
+}
+
+QPalette platformPalette() {
+  QApplication::setPalette(QPalette());  // drops our own colours, which hide the platform's
+  return QApplication::palette();
 }
 
 QPalette paletteOf(const Theme& colors) {
@@ -63,6 +68,52 @@ void chooseStyleAndFont() {
   QApplication::setFont(font);
 }
 
+/// Keeps the application in the chosen theme. Some desktops announce a change of theirs with an event to each window,
+/// and others replace the application's palette.
+class ThemeKeeper : public QObject {
+ public:
+  ThemeKeeper() : QObject(qApp) {
+    chooseStyleAndFont();
+    systemIsDark_ = isDark(QApplication::palette());
+    qApp->installEventFilter(this);
+  }
+
+  void choose(ThemeChoice choice) {
+    choice_ = choice;
+    restyle();
+  }
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override {
+    const bool isAnnounced = event->type() == QEvent::ThemeChange && watched->isWindowType();
+    if (isAnnounced || (event->type() == QEvent::ApplicationPaletteChange && watched == qApp)) {
+      isAnnounced_ |= isAnnounced;
+      QMetaObject::invokeMethod(this, &ThemeKeeper::followSystem, Qt::QueuedConnection);
+    }
+    return false;
+  }
+
+ private:
+  void followSystem() {
+    const bool isAnnounced = std::exchange(isAnnounced_, false);
+    const bool isReplaced = QApplication::palette().color(QPalette::Window) != theme().panel;
+    if (!isAnnounced && !isReplaced) return;
+    systemIsDark_ = isDark(isReplaced ? QApplication::palette() : platformPalette());
+    restyle();
+  }
+
+  void restyle() const {
+    const bool dark = choice_ == ThemeChoice::System ? systemIsDark_ : choice_ == ThemeChoice::Dark;
+    currentTheme() = Theme::load(dark);
+    QApplication::setPalette(paletteOf(theme()));
+    qApp->setStyleSheet(styleSheetOf(colorsOf(dark)));
+  }
+
+  ThemeChoice choice_ = ThemeChoice::System;
+  bool systemIsDark_ = false;
+  bool isAnnounced_ = false;
+};
+
 }  // namespace
 
 Theme Theme::load(bool dark) {
@@ -79,11 +130,9 @@ Theme Theme::load(bool dark) {
 QColor Theme::heat(double fraction) const { return fraction < 0.4 ? accent : fraction < 0.75 ? series[3] : bad; }
 
 void applyTheme(ThemeChoice choice) {
-  if (qApp->styleSheet().isEmpty()) chooseStyleAndFont();
-  const bool dark = choice == ThemeChoice::System ? systemIsDark() : choice == ThemeChoice::Dark;
-  currentTheme() = Theme::load(dark);
-  QApplication::setPalette(paletteOf(theme()));
-  qApp->setStyleSheet(styleSheetOf(colorsOf(dark)));
+  static QPointer<ThemeKeeper> keeper;
+  if (!keeper) keeper = new ThemeKeeper;
+  keeper->choose(choice);
 }
 
 const Theme& theme() { return currentTheme(); }
