@@ -3,7 +3,7 @@
 #include <QLabel>
 #include <QTest>
 #include <QTextDocumentFragment>
-#include <QTreeView>
+#include <QTreeWidget>
 #include <QWindow>
 
 #include "widgets/graph/graph_input.hpp"
@@ -76,6 +76,30 @@ class ViewsTest : public QObject {
     QCOMPARE(times.nodes[kRelu].lead, NodeId{kConv});
     QVERIFY(times.nodes[kOdd].fellBack);
     QCOMPARE(times.totalMs, 3.0);
+  }
+
+  void aBackendThatRunsANodeFusedIsNotCrossedOut() {
+    const auto document = sampleDocument();
+    const StepTimes times(*document, sampleSteps(), {2, 1});
+    const BadgeColumn simd = backendColumns().front();
+    QCOMPARE(simd.liveBadge(*document, kConv, nullptr).state, Badge::State::No);
+    const Badge running = simd.liveBadge(*document, kConv, &times);
+    QVERIFY(running.isRunning && running.state == Badge::State::Yes);
+    QVERIFY(running.reason.contains("constant weights"));
+    QVERIFY(!simd.liveBadge(*document, kOdd, &times).isRunning);
+  }
+
+  void theInspectorLeadsToNodesThatCannotRun() {
+    Workspace workspace;
+    const std::unique_ptr<QWidget> inspector(makeInspector(workspace));
+    const auto document = sampleDocument();
+    document->nodes[kOdd].problem = "unknown op";
+    workspace.setDocument(document);
+    auto* tree = inspector->findChild<QTreeWidget*>();
+    const auto rows = tree->findItems("unknown op", Qt::MatchExactly, 1);
+    QCOMPARE(rows.size(), 1);
+    emit tree->itemActivated(rows.front(), 0);
+    QTRY_COMPARE(workspace.selection(), NodeId{kOdd});
   }
 
   void markupStaysText() {

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kLargestZoom = 4;
 constexpr double kMargin = 14;
+constexpr double kRoomAfterEntry = 290;  // half a card, and the minimap
 
 }  // namespace
 
@@ -83,7 +84,13 @@ void GraphCanvas::showAll() {
 }
 
 void GraphCanvas::showStart() {
-  if (scene_) showTop(scene_->bounds, scene_->entry);
+  if (!scene_) return;
+  const std::vector<Region>& regions = scene_->regions;
+  if (regions.size() < 2) return showTop(scene_->bounds, scene_->entry);
+  // A pipeline opens on its last two stages, since the earlier ones idle while a hand is followed.
+  const double leftmost = regions.back().entry.x() + kRoomAfterEntry - width() / kReadableZoom;
+  const QPointF corner = regions[regions.size() - 2].box.topLeft() - QPointF(kMargin, kMargin);
+  setView({std::max(corner.x(), leftmost), corner.y()}, kReadableZoom);
 }
 
 void GraphCanvas::showRegion(const Region& region) { showTop(region.box, region.entry); }

@@ -44,7 +44,7 @@ QString explainPoint(const Scene& scene, const Workspace& workspace, QPointF poi
   for (int i = 0; card->form == Card::Form::Op && i < std::ssize(workspace.columns()); ++i) {
     if (!card->badgeBox(i).contains(point)) continue;
     const BadgeColumn& column = workspace.columns()[i];
-    const Badge badge = column.badge(document, card->node);
+    const Badge badge = column.liveBadge(document, card->node, workspace.times().get());
     return badge.glyph() + ' ' + displayText(column.name) + ": " + badge.reason;
   }
   const Node& node = document.graph->node(card->node);

@@ -23,7 +23,7 @@ Minimap::Minimap(GraphCanvas& canvas) : QWidget(&canvas), canvas_(canvas) {
 void Minimap::followView() {
   const Scene* scene = canvas_.scene();
   setVisible(scene && !scene->bounds.isEmpty() && !canvas_.visibleRect().contains(scene->bounds));
-  move(10, canvas_.height() - height() - 10);
+  move(canvas_.width() - width() - 10, canvas_.height() - height() - 10);
   update();
 }
 

@@ -92,13 +92,21 @@ class SceneBuilder {
     for (const Endpoint& output : graph_.outputs) inlined_[output.tensor.node] = false;
   }
 
+  /// Leaves out the section's name, which its header already shows.
+  QString nameInSection(NodeId id) const {
+    const std::string& name = graph_.node(id).name;
+    const int section = sectionOf(document_, id);
+    const std::string prefix = section < 0 ? "" : document_.sections[section].name + '/';
+    return displayText(name.starts_with(prefix) ? name.substr(prefix.size()) : name);
+  }
+
   Card cardOfNode(NodeId id) const {
     const Node& node = graph_.node(id);
     Card card{.node = id, .title = displayText(node.op), .shape = shapeLabel(document_, {id, 0})};
     card.kind = kindOf(card.title);
     if (node.isPlaceholder() || node.isConstant()) {
       card.form = Card::Form::Terminal;
-      card.title = displayText(node.name);
+      card.title = nameInSection(id);
       card.box.setSize({kCardWidth - 32, Card::kTitleHeight});
       return card;
     }

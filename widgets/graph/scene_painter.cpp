@@ -181,20 +181,18 @@ class ScenePainter {
   void paintOp(const Card& card, const QRectF& inner) {
     paintTitle(card, inner);
     const NodeTime time = timeOf(card);
-    const StepInfo* step = time.step >= 0 ? &(*annotations_.times->steps)[time.step] : nullptr;
     for (int i = 0; i < std::ssize(annotations_.columns); ++i) {
       const BadgeColumn& column = annotations_.columns[i];
-      paintBadge(card.badgeBox(i), column.label, column.badge(*scene_.document, card.node),
-                 step && step->backend == column.name);
+      paintBadge(card.badgeBox(i), column.label, column.liveBadge(*scene_.document, card.node, annotations_.times));
     }
     const QRectF footer(inner.left(), inner.bottom() - Card::kFooterHeight, inner.width(), Card::kFooterHeight - 3);
-    step ? paintTime(card, time, footer) : paintRemark(card, footer);
+    time.step >= 0 ? paintTime(card, time, footer) : paintRemark(card, footer);
   }
 
-  void paintBadge(const QRectF& box, const QString& label, const Badge& badge, bool isRunning) {
+  void paintBadge(const QRectF& box, const QString& label, const Badge& badge) {
     const QColor color = badge.color(colors_);
-    fillRounded(painter_, box, 5, isRunning ? color : blend(colors_.card, color, 0.12));
-    drawLabel(painter_, box, badge.glyph() + ' ' + label, badgeFont_, isRunning ? colors_.card : color,
+    fillRounded(painter_, box, 5, badge.isRunning ? color : blend(colors_.card, color, 0.12));
+    drawLabel(painter_, box, badge.glyph() + ' ' + label, badgeFont_, badge.isRunning ? colors_.card : color,
               Qt::AlignHCenter);
   }
 

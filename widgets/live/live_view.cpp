@@ -71,7 +71,7 @@ void LiveView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const QRectF area(0, 0, width(), height() - kFiguresHeight);
   painter.fillRect(rect(), theme().panel);
-  painter.fillRect(area, overlay().canvas);
+  painter.fillRect(live_.frame() ? area : rect(), theme().canvas);
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
   if (live_.frame()) {
     paintPicture(painter, area);
@@ -80,8 +80,9 @@ void LiveView::paintEvent(QPaintEvent* /*event*/) {
     paintStages(painter, {12, area.bottom() + 33, width() - 24.0, 32});
   }
   if (live_.hasFailed() || live_.isPaused() || !live_.frame()) {
+    const char* paused = live_.frame() ? "Paused" : "Choose Track to follow a hand";
     const QPointF place = live_.frame() ? area.topRight() : area.center();
-    paintChip(painter, place, live_.hasFailed() ? "✗ Stopped" : live_.isPaused() ? "Paused" : "Starting…", area);
+    paintChip(painter, place, live_.hasFailed() ? "✗ Stopped" : live_.isPaused() ? paused : "Starting…", area);
   }
   if (!std::exchange(frameIsNew_, false)) return;
   const auto age = std::chrono::steady_clock::now() - live_.frame()->frame.captured;
@@ -115,7 +116,7 @@ void LiveView::paintSlowestSteps(QPainter& painter, const QRectF& area) const {
   order.resize(std::min<size_t>(order.size(), 3));
   constexpr double kRow = 20;
   const double height = 26 + kRow * order.size();
-  const QRectF box(area.left() + 8, area.bottom() - height - 8, 176, height);
+  const QRectF box(area.left() + 8, area.bottom() - height - 8, 184, height);
   fillRounded(painter, box, 8, withAlpha(overlay().canvas, 0.78));
   QRectF line(box.left() + 9, box.top() + 5, box.width() - 18, 14);
   drawLabel(painter, line, "SLOWEST STEPS", paintFont(9, QFont::DemiBold), overlay().muted);
@@ -124,8 +125,8 @@ void LiveView::paintSlowestSteps(QPainter& painter, const QRectF& area) const {
     const double fraction = times->ms[step] / times->slowestMs;
     const double taken =
         drawLabel(painter, line, timeText(times->ms[step]), paintFont(10), overlay().text, Qt::AlignRight);
-    drawLabel(painter, line.adjusted(0, 0, -taken - 6, 0), stepLabel(*workspace_.document(), (*times->steps)[step]),
-              paintFont(10), overlay().text);
+    drawLabel(painter, line.adjusted(0, 0, -taken - 6, 0), displayText((*times->steps)[step].kernel), paintFont(10),
+              overlay().text);
     drawMeter(painter, {line.left(), line.bottom(), line.width(), 3}, fraction, overlay().heat(fraction),
               overlay().border);
     line.translate(0, kRow);

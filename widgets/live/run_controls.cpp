@@ -72,6 +72,7 @@ void addSource(QToolBar& bar, QMenu& menu, LiveController& live) {
       list.items.emplace_back(displayText(camera.name), QString::fromStdString(camera.device));
     }
     list.items.emplace_back("Demo", "demo");
+    if (list.current.isEmpty()) list.current = list.items.front().second;  // what Track would play
     return list;
   };
   addLabelled(bar, "&Source",

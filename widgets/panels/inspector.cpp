@@ -81,8 +81,11 @@ class Inspector : public QTreeWidget {
         ->setData(0, Qt::UserRole, tensor.node);
   }
 
+  StepTimes::Steps stepsNow() const { return workspace_.times() ? workspace_.times()->steps : nullptr; }
+
   void refill() {
     clear();
+    steps_ = stepsNow();
     pendingTitle_.clear();
     time_ = step_ = fallback_ = nullptr;
     const auto& document = workspace_.document();
@@ -94,14 +97,18 @@ class Inspector : public QTreeWidget {
     const Graph& graph = *document.graph;
     heading_->setText(displayText(document.title));
     int64_t multiplyAdds = 0;
-    int64_t problems = 0;
-    for (const NodeReport& report : document.nodes) {
-      multiplyAdds += report.multiplyAdds;
-      problems += !report.problem.empty();
+    std::vector<NodeId> problems;
+    for (NodeId id = 0; id < std::ssize(document.nodes); ++id) {
+      multiplyAdds += document.nodes[id].multiplyAdds;
+      if (!document.nodes[id].problem.empty()) problems.push_back(id);
     }
     row("Format", displayText(graph.format));
     row("Multiply-adds", countText(multiplyAdds));
-    if (problems > 0) row("✗ Cannot run", QString("%L1 of its nodes").arg(problems))->setForeground(0, theme().bad);
+    rows(QString("Cannot run (%L1)").arg(problems.size()), problems, [&](NodeId id) {
+      QTreeWidgetItem* item = row("✗ " + displayText(graph.node(id).op), displayText(document.nodes[id].problem));
+      item->setForeground(0, theme().bad);
+      item->setData(0, Qt::UserRole, id);
+    });
     const auto endpoint = [&](const Endpoint& end) { tensorRow(document, end.tensor); };
     rows("Inputs", graph.inputs, endpoint);
     rows(graph.outputsAreGuessed ? "Outputs (guessed)" : "Outputs", graph.outputs, endpoint);
@@ -124,7 +131,7 @@ class Inspector : public QTreeWidget {
     if (report.multiplyAdds > 0) row("Multiply-adds", countText(report.multiplyAdds));
     if (node.value) row("Values", firstValues(node.value));
     rows("Backends", workspace_.columns(), [&](const BadgeColumn& column) {
-      const Badge badge = column.badge(document, id);
+      const Badge badge = column.liveBadge(document, id, workspace_.times().get());
       row(badge.glyph() + ' ' + displayText(column.name), badge.reason)->setForeground(0, badge.color(theme()));
     });
     rows("Inputs", node.inputs, [&](TensorRef input) { tensorRow(document, input); });
@@ -148,6 +155,7 @@ class Inspector : public QTreeWidget {
   void showTime() {
     if (!time_) return;
     const auto& times = workspace_.times();
+    if (stepsNow() != steps_) return refill();  // the badges depend on the plan
     const NodeTime time = times ? times->nodes[workspace_.selection()] : NodeTime{};
     const StepInfo* step = time.step >= 0 ? &(*times->steps)[time.step] : nullptr;
     QString text;
@@ -164,6 +172,7 @@ class Inspector : public QTreeWidget {
   Workspace& workspace_;
   QLabel* heading_;
   QString pendingTitle_;
+  StepTimes::Steps steps_;
   QTreeWidgetItem* time_ = nullptr;
   QTreeWidgetItem* step_ = nullptr;
   QTreeWidgetItem* fallback_ = nullptr;

@@ -116,7 +116,7 @@ class ProfilePanel : public QTreeView {
     setItemDelegateForColumn(kShare, new ShareDelegate(this));
     setSortingEnabled(true);
     sortByColumn(kTime, Qt::DescendingOrder);
-    for (int column = 0; const int width : {220, 110, 200, 100, 90}) setColumnWidth(column++, width);
+    for (int column = 0; const int width : {260, 86, 240, 92, 76}) setColumnWidth(column++, width);
     connect(&workspace, &Workspace::timesChanged, this, [this] {
       // Rows hold still under the pointer, so that they can be clicked.
       const bool sorts = !viewport()->underMouse();

@@ -1,5 +1,6 @@
 #include "widgets/state/badges.hpp"
 
+#include "widgets/state/step_times.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/theme.hpp"
 
@@ -26,6 +27,18 @@ QString Badge::glyph() const { return QString("✓✗?–").at(static_cast<int>(
 
 QColor Badge::color(const Theme& colors) const {
   return std::array{colors.good, colors.bad, colors.warning, colors.muted}[static_cast<size_t>(state)];
+}
+
+Badge BadgeColumn::liveBadge(const Document& document, NodeId node, const StepTimes* times) const {
+  Badge result = badge(document, node);
+  if (!times || times->nodes[node].step < 0) return result;
+  const StepInfo& step = (*times->steps)[times->nodes[node].step];
+  result.isRunning = step.backend == name;
+  // A backend may take a node together with its neighbours that it refuses alone.
+  if (result.isRunning && result.state == Badge::State::No) {
+    return {Badge::State::Yes, QString("only within %1. Alone: %2").arg(displayText(step.kernel), result.reason), true};
+  }
+  return result;
 }
 
 std::vector<BadgeColumn> backendColumns() {

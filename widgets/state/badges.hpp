@@ -9,6 +9,7 @@ class QColor;
 
 namespace opscope {
 
+struct StepTimes;
 struct Theme;
 
 /// What one column says about one node.
@@ -16,6 +17,7 @@ struct Badge {
   enum class State : uint8_t { Yes, No, Unknown, NotNeeded };
   State state = State::NotNeeded;
   QString reason;
+  bool isRunning = false;  ///< this is the backend that runs the node
 
   QString glyph() const;
   QColor color(const Theme& colors) const;
@@ -26,6 +28,9 @@ struct BadgeColumn {
   std::string name;  ///< the badge is filled in where a step's backend has this name
   QString label;     ///< short enough for a badge
   std::function<Badge(const Document&, NodeId)> badge;
+
+  /// The badge in the light of what is running. `times` is null where nothing is.
+  Badge liveBadge(const Document& document, NodeId node, const StepTimes* times) const;
 };
 
 /// A column for each of our own backends.

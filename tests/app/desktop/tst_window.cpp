@@ -84,6 +84,7 @@ class WindowTest : public QObject {
     const auto* canvas = window_->findChild<GraphCanvas*>();
     auto* table = window_->findChild<QTreeView*>("profile");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand() && canvas->scene(), kPatienceMs);
+    QVERIFY(canvas->visibleRect().contains(canvas->scene()->regions.back().entry));
     const QModelIndex row = table->model()->index(1, 0);
     const QString ops = row.data().toString();
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(row).center());
