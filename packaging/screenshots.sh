@@ -15,10 +15,10 @@ for theme in Dark Light; do
   printf '[v1]\nview\\theme=%s\n' "$theme" >"$settings/opscope/opscope.conf"
   XDG_CONFIG_HOME=$settings QT_QPA_PLATFORM=xcb QT_SCALE_FACTOR=2 build/release/bin/opscope --source demo &
   window=$!
-  sleep 3
+  sleep 1.8
   # Select the landmark model's first convolution, and leave the pointer where it lights nothing up.
   xdotool mousemove 1360 548 click 1 mousemove 1600 20
-  sleep 2
+  sleep 0.7
   import -window root "docs/images/window-${theme,,}.png"
   kill "$window"
   wait "$window" || true

@@ -18,6 +18,12 @@ const Theme& overlay() {
   return kDark;
 }
 
+/// A step's first op, and how many are fused with it.
+QString briefLabel(const Document& document, const StepInfo& step) {
+  const QStringList ops = stepLabel(document, step).split(" + ");
+  return ops.size() == 1 ? ops.front() : ops.front() + QString(" +%1").arg(ops.size() - 1);
+}
+
 void paintChip(QPainter& painter, QPointF middle, const QString& text, const QRectF& area) {
   const QFont font = paintFont(12, QFont::Medium);
   QRectF box(0, 0, QFontMetricsF(font).horizontalAdvance(text) + 20, 22);
@@ -116,7 +122,7 @@ void LiveView::paintSlowestSteps(QPainter& painter, const QRectF& area) const {
   order.resize(std::min<size_t>(order.size(), 3));
   constexpr double kRow = 20;
   const double height = 26 + kRow * order.size();
-  const QRectF box(area.left() + 8, area.bottom() - height - 8, 184, height);
+  const QRectF box(area.left() + 8, area.bottom() - height - 8, 198, height);
   fillRounded(painter, box, 8, withAlpha(overlay().canvas, 0.78));
   QRectF line(box.left() + 9, box.top() + 5, box.width() - 18, 14);
   drawLabel(painter, line, "SLOWEST STEPS", paintFont(9, QFont::DemiBold), overlay().muted);
@@ -125,8 +131,8 @@ void LiveView::paintSlowestSteps(QPainter& painter, const QRectF& area) const {
     const double fraction = times->ms[step] / times->slowestMs;
     const double taken =
         drawLabel(painter, line, timeText(times->ms[step]), paintFont(10), overlay().text, Qt::AlignRight);
-    drawLabel(painter, line.adjusted(0, 0, -taken - 6, 0), displayText((*times->steps)[step].kernel), paintFont(10),
-              overlay().text);
+    drawLabel(painter, line.adjusted(0, 0, -taken - 6, 0), briefLabel(*workspace_.document(), (*times->steps)[step]),
+              paintFont(10), overlay().text);
     drawMeter(painter, {line.left(), line.bottom(), line.width(), 3}, fraction, overlay().heat(fraction),
               overlay().border);
     line.translate(0, kRow);
