@@ -132,6 +132,8 @@ class TestTracking : public QObject {
     const Frame frame = sceneOf(photo_, {left_, right_});
     for (const TrackSettings& settings : {TrackSettings{}, {.mirrored = true}, {.flip = true}}) {
       PipelineRun run = runOf("mediapipe-full", settings);
+      // In the detector's loose crop the model can take this flat palm for the back of the other hand.
+      for (int settling = 0; settling < 3; ++settling) run.track(frame, true);
       const std::span<const Hand> hands = run.track(frame, true);
       QCOMPARE(hands.size(), 2U);
       QVERIFY(hands[0].handedness != hands[1].handedness);

@@ -1,0 +1,2 @@
+opscope_tests(USES workbench)
+add_dependencies(tst_cli opscope-cli)

@@ -1,0 +1,84 @@
+#include <QDir>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include "core/workbench/data_paths.hpp"
+#include "tests/app/cli/program.hpp"
+
+using opscope::test::cli;
+using opscope::test::Finished;
+
+class TestCli : public QObject {
+  Q_OBJECT
+
+  const QString model_ = QString::fromStdString(opscope::dataPath("models/hand_landmark_lite.tflite"));
+  const QString photo_ = QString::fromStdString(opscope::dataPath("demo/nocurl.jpg"));
+
+ private slots:
+  void infoDescribesAModel() {
+    const QJsonObject info = cli({"info", model_, "--json"}).json();
+    QCOMPARE(info["inputs"][0]["shape"].toArray(), QJsonArray({1, 224, 224, 3}));
+    QCOMPARE(info["outputs"].toArray().size(), 4);
+    QCOMPARE(qRound(info["multiply_adds"].toDouble() / 1e6), 146);
+  }
+
+  void runSavesEachOutputUnderItsName() {
+    const QTemporaryDir folder;
+    const Finished done = cli(
+        {"run", model_, "--input", "input_1=" + photo_, "--output", "Identity_1", "--out", folder.filePath("o.npz")});
+    QVERIFY2(done.status == 0, qPrintable(done.err));
+    QFile saved(folder.filePath("o.npz"));
+    QVERIFY(saved.open(QIODevice::ReadOnly));
+    QVERIFY(saved.readAll().contains("Identity_1.npy"));
+  }
+
+  void aFailureLeavesNoFile() {
+    const QTemporaryDir folder;
+    const Finished done = cli({"run", model_, "--output", "Identiti", "--out", folder.filePath("o.npz")});
+    QCOMPARE(done.status, 2);
+    QVERIFY(done.err.contains("nearest names: Identity"));
+    QCOMPARE(cli({"run", model_, "--out", folder.filePath("absent/o.npz")}).status, 2);
+    QVERIFY(QDir(folder.path()).isEmpty());
+  }
+
+  void neverOverwritesItsInput() {
+    const QTemporaryDir folder;
+    const QString copy = folder.filePath("model.tflite");
+    QVERIFY(QFile::copy(model_, copy));
+    QCOMPARE(cli({"run", copy, "--out", copy}).status, 2);
+    QCOMPARE(QFile(copy).size(), QFile(model_).size());
+  }
+
+  void profileTimesEachStep() {
+    const QJsonObject profile = cli({"profile", model_, "--runs", "3", "--json"}).json();
+    QVERIFY(profile["min_ms"].toDouble() > 0);
+    QVERIFY(profile["min_ms"].toDouble() <= profile["median_ms"].toDouble());
+    QCOMPARE(profile["steps"][0]["backend"].toString(), "simd");
+    QVERIFY(!profile["steps"][0]["nodes"].toArray().isEmpty());
+  }
+
+  void handsPrintsALineForEachFrame() {
+    const QStringList lines = cli({"hands", "demo", "--frames", "3", "--json"}).out.trimmed().split('\n');
+    QCOMPARE(lines.size(), 3);
+    const QJsonObject last = QJsonDocument::fromJson(lines.last().toUtf8()).object();
+    QCOMPARE(last["frame"].toInt(), 2);
+    QCOMPARE(last["hands"][0]["landmarks"].toArray().size(), 21);
+  }
+
+  void badInputEndsWithStatusTwo() {
+    for (const QStringList& arguments : {QStringList{},
+                                         {"frobnicate"},
+                                         {"run", model_},
+                                         {"hands", "absent.mp4"},
+                                         {"hands", model_},
+                                         {"profile", model_, "--threads", "many"}}) {
+      const Finished done = cli(arguments);
+      QCOMPARE(done.status, 2);
+      QVERIFY(done.out.isEmpty());
+      QVERIFY(!done.err.isEmpty());
+    }
+  }
+};
+
+QTEST_GUILESS_MAIN(TestCli)
+#include "tst_cli.moc"
