@@ -135,10 +135,17 @@ class LiveSession::Impl {
       if (stop.stop_requested()) return;
       LiveProblem problem{LiveProblem::Origin::Pipeline, error.what()};
       if (document_) problem.nodes = blamedNodes(*document_, settings.run);
+      if (!settings.flip) std::erase_if(problem.nodes, [this](NodeId node) { return isInFlipStage(node); });
       pipeline_.reset();  // the user may mend its file before trying again
       pipelineFailed_ = true;
       tell(listener_.failed, std::move(problem), stop);
     }
+  }
+
+  bool isInFlipStage(NodeId node) const {
+    if (flipSection_ >= document_->sections.size()) return false;
+    const Section& flip = document_->sections[flipSection_];
+    return node >= flip.firstNode && node < flip.firstNode + flip.nodeCount;
   }
 
   void load(const std::string& name, const std::stop_token& stop) {
@@ -153,9 +160,11 @@ class LiveSession::Impl {
   void show(const LiveSettings& settings, Resolution size, const std::stop_token& stop) {
     if (document_ && size == size_ && settings.maxHands == maxHands_) return;
     const TrackerOptions options = trackerOptions(trackSettingsOf(settings), size);
-    std::shared_ptr<const Document> document = pipelineDocument(*pipeline_, pipelineStages(*pipeline_, options));
+    const std::vector<PipelineStage> stages = pipelineStages(*pipeline_, options);
+    std::shared_ptr<const Document> document = pipelineDocument(*pipeline_, stages);
     if (stop.stop_requested()) throw Cancelled();
     document_ = std::move(document);
+    flipSection_ = std::ranges::find(stages, &TrackerStages::flip, &PipelineStage::role) - stages.begin();
     size_ = size;
     maxHands_ = settings.maxHands;
     if (listener_.documentChanged) listener_.documentChanged(document_);
@@ -211,6 +220,7 @@ class LiveSession::Impl {
   std::string pipelineName_;
   std::shared_ptr<const Pipeline> pipeline_;
   std::shared_ptr<const Document> document_;
+  size_t flipSection_ = 0;  ///< past the last section where there is none
   Resolution size_ = kUsualSize;
   int maxHands_ = 0;
   Frame lastFrame_;

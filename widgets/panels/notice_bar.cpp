@@ -12,8 +12,16 @@
 namespace opscope {
 namespace {
 
-QWidget* makeLine(Workspace& workspace, const Notice& notice) {
+/// Keeps a message's lines, as far as they leave room for the graph.
+QString abridged(const QString& message) {
   constexpr int kLongest = 420;
+  constexpr int kMostLines = 4;
+  const QString whole = message.trimmed();
+  const QString shown = whole.section('\n', 0, kMostLines - 1).left(kLongest);
+  return shown == whole ? whole : shown + "… The log has the rest.";
+}
+
+QWidget* makeLine(Workspace& workspace, const Notice& notice) {
   QWidget* line = styledBox("notice");
   line->setProperty("topic", notice.topic);
   line->setProperty("problem", notice.isProblem);
@@ -22,8 +30,7 @@ QWidget* makeLine(Workspace& workspace, const Notice& notice) {
   QLabel* glyph = plainLabel(notice.isProblem ? "✗" : "i", "title");
   glyph->setObjectName("glyph");
   row->addWidget(glyph);
-  const QString whole = notice.text.simplified();
-  QLabel* text = plainLabel(whole.size() > kLongest ? whole.left(kLongest) + "… The log has the rest." : whole);
+  QLabel* text = plainLabel(abridged(notice.text));
   text->setObjectName("noticeText");
   text->setWordWrap(true);
   text->setMinimumWidth(100);

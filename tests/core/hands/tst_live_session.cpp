@@ -158,6 +158,8 @@ class TestLiveSession : public QObject {
     QCOMPARE(seen.problem->origin, LiveProblem::Origin::Pipeline);
     QVERIFY(std::ranges::any_of(seen.problem->nodes,
                                 [&](NodeId id) { return seen.document->graph->node(id).op == "Transform"; }));
+    // The flip is switched off, so its kernel is not missed.
+    QVERIFY(seen.document->graph->node(seen.problem->nodes.front()).name.starts_with("resize/"));
     session.apply(showing(kOpenHand));
     QVERIFY(watcher.awaitHand());
   }
