@@ -45,7 +45,7 @@ struct CloseFile {
 
 }  // namespace
 
-Blob readFile(const std::string& path, std::stop_token stop) {
+Blob readFile(const std::string& path, const std::stop_token& stop, const ReadProgress& progress) {
   const size_t size = checkedFileSize(path);
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
   if (!file) fail("cannot open '{}': {}", path, std::generic_category().message(errno));
@@ -57,16 +57,17 @@ Blob readFile(const std::string& path, std::stop_token stop) {
     if (std::fread(memory.get() + done, 1, wanted, file.get()) != wanted) {
       fail("cannot read '{}' to its end. If it is still being written, wait and open it again", path);
     }
+    if (progress) progress(path, static_cast<double>(done + wanted) / static_cast<double>(size));
   }
   return {{memory.get(), size}, memory};
 }
 
-DiskFolder::DiskFolder(const std::string& path, std::stop_token stop)
-    : root_(resolved(path)), linkRoot_(root_), stop_(std::move(stop)) {}
+DiskFolder::DiskFolder(const std::string& path, std::stop_token stop, ReadProgress progress)
+    : root_(resolved(path)), linkRoot_(root_), stop_(std::move(stop)), progress_(std::move(progress)) {}
 
-DiskFolder DiskFolder::around(const std::string& file, std::stop_token stop) {
+DiskFolder DiskFolder::around(const std::string& file, std::stop_token stop, ReadProgress progress) {
   const fs::path parent = fs::path(file).parent_path();
-  DiskFolder folder(parent.empty() ? "." : parent.string(), std::move(stop));
+  DiskFolder folder(parent.empty() ? "." : parent.string(), std::move(stop), std::move(progress));
   folder.linkRoot_ = resolved(file).parent_path();
   return folder;
 }
@@ -89,7 +90,7 @@ Blob DiskFolder::read(const std::string& relativePath) const {
          relativePath);
   }
   if (!contains(relativePath)) fail("'{}' is missing. Copy all of the model's files into '{}'", relativePath, root_);
-  return readFile(fs::path(root_) / relativePath, stop_);
+  return readFile(fs::path(root_) / relativePath, stop_, progress_);
 }
 
 }  // namespace opscope

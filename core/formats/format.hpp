@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stop_token>
@@ -16,6 +17,9 @@ struct Blob {
 
   std::string_view text() const { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 };
+
+/// Hears which file is being read, and how much of it is done, from 0 to 1. It is called on the reading thread.
+using ReadProgress = std::function<void(const std::string& file, double fraction)>;
 
 /// The files around a model's main file: its folder, or the archive that holds it.
 class Folder {

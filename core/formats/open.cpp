@@ -1,6 +1,7 @@
 #include "core/formats/open.hpp"
 
 #include "core/formats/disk_folder.hpp"
+#include "core/formats/graphdef/graphdef_format.hpp"
 #include "core/formats/impostors.hpp"
 #include "core/formats/tfjs/tfjs_format.hpp"
 #include "core/formats/tflite/tflite_format.hpp"
@@ -10,7 +11,7 @@ namespace opscope {
 namespace {
 
 const Format& formatOf(const Blob& content) {
-  for (const Format* format : {&tfliteFormat(), &tfjsFormat()}) {
+  for (const Format* format : {&tfliteFormat(), &tfjsFormat(), &graphDefFormat()}) {
     if (format->recognises(content)) return *format;
   }
   if (const auto impostor = describeImpostor(content)) fail("it is {}", *impostor);
@@ -29,9 +30,9 @@ Graph readModel(const ModelFile& file) {
   }
 }
 
-Graph readModel(const std::string& path, std::stop_token stop) {
-  const Blob content = readFile(path, stop);
-  const DiskFolder folder = DiskFolder::around(path, stop);
+Graph readModel(const std::string& path, const std::stop_token& stop, const ReadProgress& progress) {
+  const Blob content = readFile(path, stop, progress);
+  const DiskFolder folder = DiskFolder::around(path, stop, progress);
   return readModel(ModelFile{path, content, &folder, stop});
 }
 

@@ -76,13 +76,15 @@ std::vector<NodeReport> reportNodes(const Graph& graph, const std::vector<Feed>&
   return reports;
 }
 
-std::shared_ptr<const Graph> openGraph(const std::string& path, std::stop_token stop) {
-  return std::make_shared<const Graph>(readModel(path, std::move(stop)));
+std::shared_ptr<const Graph> openGraph(const std::string& path, const std::stop_token& stop,
+                                       const ReadProgress& progress) {
+  return std::make_shared<const Graph>(readModel(path, stop, progress));
 }
 
-std::shared_ptr<const Document> openDocument(const std::string& path, std::stop_token stop) {
+std::shared_ptr<const Document> openDocument(const std::string& path, const std::stop_token& stop,
+                                             const ReadProgress& progress) {
   Document document{.title = path.substr(path.find_last_of('/', path.size() - 2) + 1), .path = path};
-  document.graph = openGraph(path, std::move(stop));
+  document.graph = openGraph(path, stop, progress);
   document.nodes = reportNodes(*document.graph);
   return std::make_shared<const Document>(std::move(document));
 }

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "core/formats/format.hpp"
 #include "core/graph/graph.hpp"
 #include "core/tensor/fact.hpp"
 #include "core/workbench/engine.hpp"
@@ -53,7 +54,9 @@ struct Document {
 std::vector<NodeReport> reportNodes(const Graph& graph, const std::vector<Feed>& feeds = {});
 
 /// Reads a model file. Throws with the cause and the remedy.
-std::shared_ptr<const Graph> openGraph(const std::string& path, std::stop_token stop = {});
-std::shared_ptr<const Document> openDocument(const std::string& path, std::stop_token stop = {});
+std::shared_ptr<const Graph> openGraph(const std::string& path, const std::stop_token& stop = {},
+                                       const ReadProgress& progress = {});
+std::shared_ptr<const Document> openDocument(const std::string& path, const std::stop_token& stop = {},
+                                             const ReadProgress& progress = {});
 
 }  // namespace opscope

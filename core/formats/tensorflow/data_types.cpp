@@ -32,9 +32,18 @@ DType dtypeOfNumber(int64_t number) {
       std::ranges::find(kDataTypes, number > kReferenceOffset ? number - kReferenceOffset : number, &DataType::number));
 }
 
-DType dtypeOfName(std::string_view name) {
-  if (name.ends_with("_REF")) name.remove_suffix(4);
-  return dtypeAt(std::ranges::find(kDataTypes, name, &DataType::name));
+bool isPlainType(int64_t number) {
+  const DataType* found = std::ranges::find(kDataTypes, number, &DataType::number);
+  return found != std::end(kDataTypes) && !found->name.starts_with("DT_Q");
 }
+
+int64_t numberOfTypeName(std::string_view name) {
+  const bool isReference = name.ends_with("_REF");
+  if (isReference) name.remove_suffix(4);
+  const DataType* found = std::ranges::find(kDataTypes, name, &DataType::name);
+  return found == std::end(kDataTypes) ? 0 : found->number + (isReference ? kReferenceOffset : 0);
+}
+
+DType dtypeOfName(std::string_view name) { return dtypeOfNumber(numberOfTypeName(name)); }
 
 }  // namespace opscope::tensorflow

@@ -7,7 +7,11 @@ namespace opscope::tensorflow {
 /// The type behind a number of TensorFlow's DataType. A reference to a variable has the variable's type, and a
 /// quantised type is the integer that stores it. Unknown where we have no such type.
 DType dtypeOfNumber(int64_t number);
-/// The same for a name such as "DT_FLOAT".
+/// Whether `dtypeOfNumber` loses nothing: the type is known, and neither a reference nor quantised.
+bool isPlainType(int64_t number);
+/// The number behind a name such as "DT_FLOAT", or 0.
+int64_t numberOfTypeName(std::string_view name);
+/// The type behind a name such as "DT_FLOAT".
 DType dtypeOfName(std::string_view name);
 
 }  // namespace opscope::tensorflow

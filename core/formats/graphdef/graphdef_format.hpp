@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/formats/format.hpp"
+
+namespace opscope {
+
+/// TensorFlow's GraphDef, and the MetaGraphDef and SavedModel that wrap one; each binary or as text.
+const Format& graphDefFormat();
+
+}  // namespace opscope

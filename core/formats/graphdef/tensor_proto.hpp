@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/formats/format.hpp"
+
+namespace opscope::graphdef {
+
+/// Reads a TensorShapeProto.
+DeclaredShape shapeOf(std::string_view proto);
+
+/// Reads the TensorProtos of one file. A tensor may list fewer values than it has elements, and the last then repeats.
+/// Such memory stays untouched until `finish`, so a file that asks for too much is refused before it costs anything.
+class TensorReader {
+ public:
+  /// `owner` keeps the file's bytes alive.
+  explicit TensorReader(std::shared_ptr<const void> owner) : owner_(std::move(owner)) {}
+
+  /// An absent tensor where we have no such type.
+  Tensor read(std::string_view proto);
+  void finish(const std::stop_token& stop);
+
+ private:
+  Tensor readNumbers(std::string_view proto, DType dtype, const Shape& shape);
+  Tensor readStrings(std::string_view proto, const Shape& shape);
+  void countRepeats(uint64_t count, uint64_t bytesEach);
+
+  std::shared_ptr<const void> owner_;
+  std::vector<std::pair<Tensor, size_t>> unfilled_;  ///< with the number of bytes that were listed
+  uint64_t repeatedBytes_ = 0;
+};
+
+}  // namespace opscope::graphdef
