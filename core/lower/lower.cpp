@@ -22,17 +22,15 @@ std::string kindOfUnknownOp(const Node& node) {
 
 Lowered lower(const Graph& graph, const std::vector<LowerInput>& inputs, const std::vector<TensorRef>& outputs,
               const Evaluator& evaluator) {
-  Lowered lowered;
-  lowered.nodeFacts.resize(graph.nodes.size());
-  lowered.isNeeded.resize(graph.nodes.size());
+  lowering::Job job(graph);
   ProgramBuilder builder(evaluator);
-  lowering::Scope scope(graph, builder, lowered);
+  lowering::Scope scope(job, builder);
   for (const LowerInput& input : inputs) scope.bind(input.tensor, builder.input(input.dtype, input.shape));
   std::vector<ValueId> values;
   values.reserve(outputs.size());
   for (const TensorRef output : outputs) values.push_back(scope.valueOf(output));
-  lowered.program = builder.finish(std::move(values));
-  return lowered;
+  job.report.program = builder.finish(std::move(values));
+  return std::move(job.report);
 }
 
 std::string describeProblems(const Graph& graph, const std::vector<NodeProblem>& problems) {

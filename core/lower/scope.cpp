@@ -1,11 +1,25 @@
 #include "core/lower/scope.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "core/lower/bodies.hpp"
+#include "core/tensor/limits.hpp"
 #include "core/tensor/text.hpp"
 
 namespace opscope::lowering {
 namespace {
+
+constexpr std::array<std::string_view, 3> kVariableOps{"VarHandleOp", "VariableV2", "Variable"};
+/// The ops that the scope lowers itself, since they concern more than one node.
+constexpr std::array<std::string_view, 5> kBuiltInOps{"Const", "Placeholder", "Switch", "Merge", "Exit"};
+
+bool isVariable(const Node& node) { return std::ranges::count(kVariableOps, node.op) > 0; }
+
+bool isKnown(const Graph& graph, const Node& node) {
+  return rulesOf(graph.dialect).contains(node.op) || std::ranges::count(kBuiltInOps, node.op) > 0 || isVariable(node) ||
+         (!node.isCustom && graph.function(node.op) != nullptr);
+}
 
 Fact constantFact(const Node& node) {
   const DType declared = node.outputs.empty() ? DType::Unknown : node.outputs[0].dtype;
@@ -27,107 +41,172 @@ Fact declaredFact(const Node& node, int32_t port) {
 
 const RuleTable& rulesOf(Dialect dialect) { return dialect == Dialect::TfLite ? tfLiteRules() : tensorFlowRules(); }
 
+Job::Job(const Graph& source)
+    : graph(source), frames(source), nodesLeft(8 * std::ssize(source.nodes) + limits().nodes / 10) {
+  report.nodeFacts.resize(graph.nodes.size());
+  report.isNeeded.resize(graph.nodes.size());
+}
+
+Scope::Scope(Scope& outer, ProgramBuilder& builder)
+    : job_(outer.job_), builder_(builder), depth_(outer.depth_ + 1), startsSpoiled_(outer.currentIsSpoiled_) {
+  if (depth_ > limits().nesting) {
+    fail(
+        "functions and loops nest more than {} deep, or a function calls itself. If the depth is intended, raise "
+        "--max-nesting",
+        limits().nesting);
+  }
+  if (job_.nodesLeft < 0)
+    fail("the model's function calls expand to too many nodes. If that is intended, raise --max-nodes");
+}
+
 void Scope::bind(TensorRef tensor, ValueId value) {
   bound_[tensor] = value;
   record(tensor, value);
 }
 
 ValueId Scope::valueOf(TensorRef tensor) {
+  if (!tensor) fail("one of its results is missing");
   if (!bound_.contains(tensor)) lowerWithInputs(tensor.node);
-  return loweredValue(tensor);
+  const ValueId value = loweredValue(tensor);
+  if (value != kDead) return guarded(value, sideOf(tensor));
+  job_.report.problems.push_back(
+      {tensor.node, false, "it lies on a branch that is never taken. Choose another output"});
+  return builder_.constant(Fact{});
+}
+
+std::vector<TensorRef> Scope::needsOf(NodeId id) const {
+  const Node& node = graph().node(id);
+  if (const LoopFrame* frame = job_.frames.endingAt(id)) return frame->operands;
+  std::vector<TensorRef> needs = node.inputs;
+  // Other control inputs only order side effects, but these put a node on one side of a condition.
+  for (const NodeId awaited : node.controlInputs) {
+    const Node& pivot = graph().node(awaited);
+    if (pivot.op == "Identity" && !pivot.inputs.empty() && pivot.inputs[0] &&
+        graph().node(pivot.inputs[0].node).op == "Switch") {
+      needs.push_back(pivot.inputs[0]);
+    }
+  }
+  return needs;
 }
 
 // Depth first with a stack of its own, since a chain of nodes may be far deeper than the call stack.
 void Scope::lowerWithInputs(NodeId root) {
   if (!states_.try_emplace(root).second) return;
-  std::vector<std::pair<NodeId, size_t>> path{{root, 0}};
+  std::vector<Visit> path{{root, needsOf(root)}};
   while (!path.empty()) {
-    const NodeId id = path.back().first;
-    const std::vector<TensorRef>& inputs = graph_.node(id).inputs;
-    if (path.back().second == inputs.size()) {
-      lowerNode(id);
+    Visit& visit = path.back();
+    if (visit.next == visit.needs.size()) {
+      lowerNode(visit.id, visit.needs);
       path.pop_back();
       continue;
     }
-    const TensorRef input = inputs[path.back().second++];
+    const TensorRef input = visit.needs[visit.next++];
     if (!input || bound_.contains(input)) continue;
     const auto [state, isNew] = states_.try_emplace(input.node);
     if (isNew) {
-      path.emplace_back(input.node, 0);
+      path.push_back({input.node, needsOf(input.node)});
     } else if (!state->second.isDone && !state->second.isSpoiled) {
       reportCycle(path, input.node);
     }
   }
 }
 
-void Scope::reportCycle(const std::vector<std::pair<NodeId, size_t>>& path, NodeId repeated) {
+void Scope::reportCycle(const std::vector<Visit>& path, NodeId repeated) {
+  constexpr size_t kMostNamed = 5;
   std::vector<std::string> names;
-  for (auto step = path.rbegin(); step != path.rend() && step->first != repeated; ++step) {
-    names.push_back(graph_.node(step->first).name);
+  for (auto visit = path.rbegin(); visit != path.rend() && visit->id != repeated && names.size() < kMostNamed;
+       ++visit) {
+    names.push_back(graph().node(visit->id).name);
   }
-  const std::string through = names.empty() ? "" : " through " + abridged(names, 5);
-  report_.problems.push_back(
+  const std::string through = names.empty() ? "" : " through " + joined(names);
+  job_.report.problems.push_back(
       {repeated, false, "it feeds itself" + through + ", a cycle that is no loop. Export the model again"});
   states_[repeated].isSpoiled = true;
 }
 
-void Scope::lowerNode(NodeId id) {
-  const Node& node = graph_.node(id);
-  bool isSpoiled = states_[id].isSpoiled;
+void Scope::lowerNode(NodeId id, const std::vector<TensorRef>& needs) {
+  const Node& node = graph().node(id);
+  std::vector<NodeProblem>& problems = job_.report.problems;
+  NodeState state{.isDone = true, .isSpoiled = startsSpoiled_ || states_[id].isSpoiled};
   std::vector<ValueId> inputs;
-  for (const TensorRef input : node.inputs) {
+  for (const TensorRef input : needs) {
     inputs.push_back(input ? loweredValue(input) : NodeContext::kOmitted);
-    isSpoiled = isSpoiled || (input && !bound_.contains(input) && states_[input.node].isSpoiled);
+    if (!input || bound_.contains(input)) continue;
+    state.isSpoiled = state.isSpoiled || states_[input.node].isSpoiled;
+    if (const TensorRef side = sideOf(input)) state.side = side;
   }
-  Values outputs;
-  if (!node.isConstant() && !node.isPlaceholder() && !rulesOf(graph_.dialect).contains(node.op)) {
-    report_.problems.push_back({id, true, fmt::format("opscope has no kernel for the op {}", node.op)});
-    isSpoiled = true;
-  } else {
-    try {
-      outputs = applyRule(id, std::move(inputs));
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const Error& error) {
-      // After an earlier fault the facts are guesses, and so would this complaint be.
-      if (!isSpoiled) report_.problems.push_back({id, false, error.what()});
-      isSpoiled = true;
+  const auto deadInputs = std::ranges::count(inputs, kDead);
+  state.isDead = node.op == "Merge" ? deadInputs == std::ssize(inputs) : deadInputs > 0;
+  if (job_.frames.endingAt(id) == nullptr) inputs.resize(node.inputs.size());
+  --job_.nodesLeft;
+
+  const size_t problemsBefore = problems.size();
+  currentIsSpoiled_ = state.isSpoiled;
+  try {
+    if (!state.isDead && !isKnown(graph(), node)) {
+      problems.push_back({id, true, fmt::format("opscope has no kernel for the op {}", node.op)});
+    } else if (!state.isDead) {
+      state.outputs = applyRule(id, std::move(inputs), state);
     }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    // After an earlier fault the facts are guesses, and so would this complaint be.
+    if (!state.isSpoiled) problems.push_back({id, false, error.what()});
   }
-  report_.isNeeded[id] = true;
-  for (int32_t port = 0; port < std::ssize(outputs); ++port) record({id, port}, outputs[port]);
-  states_[id] = {.isDone = true, .isSpoiled = isSpoiled, .outputs = std::move(outputs)};
+  state.isSpoiled = state.isSpoiled || problems.size() > problemsBefore;
+  if (!state.isDead) job_.report.isNeeded[id] = true;
+  for (int32_t port = 0; port < std::ssize(state.outputs); ++port) record({id, port}, state.outputs[port]);
+  states_[id] = std::move(state);
 }
 
-Values Scope::applyRule(NodeId id, std::vector<ValueId> inputs) {
-  const Node& node = graph_.node(id);
-  if (node.isConstant()) return builder_.constant(constantFact(node));
+Values Scope::applyRule(NodeId id, std::vector<ValueId> inputs, NodeState& state) {
+  const Node& node = graph().node(id);
+  if (isVariable(node) && !node.value) {
+    fail(
+        "this variable has no value: the graph was never frozen. Freeze it with convert_variables_to_constants, or "
+        "open the whole SavedModel folder");
+  }
+  if (node.isConstant() || isVariable(node)) return builder_.constant(constantFact(node));
   if (node.isPlaceholder()) fail("this input has no value. Give it one with --input");
   builder_.setOrigin({id}, fmt::format("{} '{}'", node.op, node.name));
   NodeContext context(*this, id, std::move(inputs));
-  return rulesOf(graph_.dialect).at(node.op)(context);
+  if (node.op == "Switch") return lowerSwitch(context, state.side);
+  if (node.op == "Merge") return lowerMerge(context, state.side);
+  if (node.op == "Exit") {
+    const LoopFrame* frame = job_.frames.endingAt(id);
+    if (frame == nullptr) fail("its loop is incomplete. Export the model again");
+    // A failed loop is tried once, not for each of its exits.
+    if (loops_.try_emplace(frame).second) loops_[frame] = lowerFrame(context, *frame);
+    if (loops_[frame].empty()) fail("its loop cannot run");
+    return loops_[frame].at(frame->variableOfExit.at(id));
+  }
+  const RuleTable& rules = rulesOf(graph().dialect);
+  const auto rule = rules.find(node.op);
+  return rule != rules.end() ? rule->second(context) : inlineCall(context, node.op, context.inputs());
 }
 
 ValueId Scope::loweredValue(TensorRef tensor) {
   if (const auto bound = bound_.find(tensor); bound != bound_.end()) return bound->second;
   NodeState& state = states_[tensor.node];
+  if (state.isDead) return kDead;
   if (tensor.port < std::ssize(state.outputs)) return state.outputs[tensor.port];
   if (!state.isSpoiled) {
-    report_.problems.push_back(
+    job_.report.problems.push_back(
         {tensor.node, false,
          fmt::format("its output {} is asked for, but it has {}", tensor.port, state.outputs.size())});
     state.isSpoiled = true;
   }
-  const ValueId unknown = builder_.constant(declaredFact(graph_.node(tensor.node), tensor.port));
+  const ValueId unknown = builder_.constant(declaredFact(graph().node(tensor.node), tensor.port));
   record(tensor, unknown);
   return unknown;
 }
 
 void Scope::record(TensorRef tensor, ValueId value) {
   constexpr int32_t kMostPorts = 1 << 16;
-  report_.isNeeded[tensor.node] = true;
-  if (tensor.port >= kMostPorts) return;
-  std::vector<Fact>& facts = report_.nodeFacts[tensor.node];
+  job_.report.isNeeded[tensor.node] = true;
+  if (tensor.port >= kMostPorts || value == kDead) return;
+  std::vector<Fact>& facts = job_.report.nodeFacts[tensor.node];
   facts.resize(std::max<size_t>(facts.size(), tensor.port + 1));
   facts[tensor.port] = builder_.fact(value);
 }

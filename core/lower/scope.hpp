@@ -3,19 +3,35 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/lower/frames.hpp"
 #include "core/lower/lower.hpp"
 #include "core/lower/node_context.hpp"
 
 namespace opscope::lowering {
 
-/// Lowers the nodes of one graph or function body into a builder, as they are needed.
+/// What all the scopes of one lowering share.
+struct Job {
+  explicit Job(const Graph& source);
+
+  const Graph& graph;
+  Lowered report;
+  Frames frames;
+  /// Calls within calls can multiply a small file's nodes without end.
+  int64_t nodesLeft;
+};
+
+/// Lowers the nodes of one graph, function or loop body into a builder, as they are needed.
 class Scope {
  public:
-  /// Facts and problems go to `report`.
-  Scope(const Graph& graph, ProgramBuilder& builder, Lowered& report)
-      : graph_(graph), builder_(builder), report_(report) {}
+  /// The value of a tensor on a branch that a constant condition never takes.
+  static constexpr ValueId kDead = -2;
 
-  const Graph& graph() const { return graph_; }
+  Scope(Job& job, ProgramBuilder& builder) : job_(job), builder_(builder) {}
+  /// For a body inside the node that `outer` is lowering.
+  Scope(Scope& outer, ProgramBuilder& builder);
+
+  Job& job() { return job_; }
+  const Graph& graph() const { return job_.graph; }
   ProgramBuilder& builder() { return builder_; }
 
   /// Gives a tensor its value, so that whatever feeds it is not lowered.
@@ -26,21 +42,41 @@ class Scope {
   struct NodeState {
     bool isDone = false;
     bool isSpoiled = false;  ///< it, or something that feeds it, could not be lowered
+    bool isDead = false;
     Values outputs;
+    TensorRef side;  ///< the output of the innermost Switch that decides, at run time, whether it runs
   };
 
+  /// A node, what it needs, and how much of that has been visited.
+  struct Visit {
+    NodeId id;
+    std::vector<TensorRef> needs;
+    size_t next = 0;
+  };
+
+  std::vector<TensorRef> needsOf(NodeId id) const;
   void lowerWithInputs(NodeId root);
-  void lowerNode(NodeId id);
-  Values applyRule(NodeId id, std::vector<ValueId> inputs);
+  void lowerNode(NodeId id, const std::vector<TensorRef>& needs);
+  Values applyRule(NodeId id, std::vector<ValueId> inputs, NodeState& state);
   ValueId loweredValue(TensorRef tensor);
-  void reportCycle(const std::vector<std::pair<NodeId, size_t>>& path, NodeId repeated);
+  void reportCycle(const std::vector<Visit>& path, NodeId repeated);
   void record(TensorRef tensor, ValueId value);
 
-  const Graph& graph_;
+  // TensorFlow 1's conditions, in switches.cpp.
+  TensorRef sideOf(TensorRef tensor);
+  ValueId guarded(ValueId value, TensorRef side);
+  Values lowerSwitch(NodeContext& context, TensorRef side);
+  Values lowerMerge(NodeContext& context, TensorRef& side);
+
+  Job& job_;
   ProgramBuilder& builder_;
-  Lowered& report_;
+  int depth_ = 0;
+  bool startsSpoiled_ = false;
+  bool currentIsSpoiled_ = false;
   std::map<TensorRef, ValueId> bound_;
   std::unordered_map<NodeId, NodeState> states_;
+  std::map<TensorRef, ValueId> isTaken_;  ///< for each side of a Switch, a bool
+  std::map<const LoopFrame*, Values> loops_;
 };
 
 const RuleTable& rulesOf(Dialect dialect);

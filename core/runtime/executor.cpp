@@ -13,6 +13,7 @@ class Executor final : public Runner {
 
   const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop) override {
     session_.stop = std::move(stop);
+    session_.loopTurns = 0;
     const RunResult* result = nullptr;
     session_.workers.enter([&] { result = &plan_.run(inputs); });
     for (size_t i = 0; i < infos_.size(); ++i) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/program/ops/control.hpp"
 #include "core/runtime/node_error.hpp"
 #include "core/runtime/step.hpp"
 #include "core/tensor/text.hpp"
@@ -100,12 +101,14 @@ std::vector<Step> planSteps(const Program& program, Session& session) {
     Step step;
     try {
       checkSizes(program, op);
-      if (program.isStatic(op)) {
+      if (op.as<ops::Control>() != nullptr) {
+        step = makeControlStep(op, session);
+      } else if (program.isStatic(op)) {
         step = placeOp(state, id, session.options.backends);
       } else {
         step = makeDynamicStep(program, op, session.options.backends, state.threads);
-        step.position = id;
       }
+      step.position = std::max(step.position, id);
     } catch (const Error& error) {
       throw NodeError(fmt::format("{}: {}", op.label, error.what()), op.nodes);
     }

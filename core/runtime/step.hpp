@@ -11,6 +11,7 @@ struct Session {
   PlanOptions options;
   Workers workers;
   std::stop_token stop;
+  int64_t loopTurns = 0;  ///< in this run
 };
 
 struct Step {
@@ -38,5 +39,8 @@ Step placeOp(PlanState& state, OpId id, const std::vector<const Backend*>& backe
 
 /// A step for an op whose shapes are known only when it runs. It chooses a backend then, and again when they change.
 Step makeDynamicStep(const Program& program, const Op& op, const std::vector<const Backend*>& backends, int threads);
+
+/// A step for an ops::Control. It plans the programs inside it in the same session.
+Step makeControlStep(const Op& op, Session& session);
 
 }  // namespace opscope::runtime

@@ -4,6 +4,7 @@
 
 #include "core/analysis/analysis.hpp"
 #include "core/formats/open.hpp"
+#include "core/program/ops/control.hpp"
 #include "core/workbench/backends.hpp"
 
 namespace opscope {
@@ -13,8 +14,8 @@ using State = Availability::State;
 
 Availability answerOf(const Backend& backend, PlanState& state, OpId id) {
   const Op& op = state.program.ops[id];
-  const auto hasShape = [&](ValueId value) { return state.program.values[value].shape.has_value(); };
-  if (!std::ranges::all_of(op.inputs, hasShape) || !std::ranges::all_of(op.outputs, hasShape)) {
+  if (op.as<ops::Control>() != nullptr) return {State::Available, "control flow, which the runtime does itself"};
+  if (!state.program.isStatic(op)) {
     return {State::Deferred, "its shapes are known only when the model runs"};
   }
   const Offer offer = backend.prepare(OpSite(state, id));
@@ -43,6 +44,9 @@ void askBackends(const Program& program, std::vector<NodeReport>& reports) {
   }
   for (const Op& op : program.ops) {
     if (!op.nodes.empty()) reports[op.nodes.front()].multiplyAdds += program.multiplyAdds(op);
+    if (const auto* control = op.as<ops::Control>()) {
+      for (const ops::Subprogram& inner : control->programs) askBackends(*inner, reports);
+    }
   }
 }
 

@@ -39,6 +39,7 @@ void addConvolution(KernelTable& table);
 void addMovement(KernelTable& table);
 void addReduction(KernelTable& table);
 void addImage(KernelTable& table);
+void addLists(KernelTable& table);
 
 /// Writes `source` into `output`, converting it to the output's type. They hold equally many elements.
 void store(const Tensor& source, Tensor& output);

@@ -48,6 +48,7 @@ class ReferenceBackend final : public Backend {
     reference::addMovement(table_);
     reference::addReduction(table_);
     reference::addImage(table_);
+    reference::addLists(table_);
   }
 
   std::string_view name() const override { return "reference"; }

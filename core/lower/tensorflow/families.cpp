@@ -5,6 +5,8 @@ namespace opscope::lowering {
 const RuleTable& tensorFlowRules() {
   static const RuleTable kRules = [] {
     RuleTable rules;
+    tensorflow::addControlFlow(rules);
+    tensorflow::addLists(rules);
     tensorflow::addElementwise(rules);
     tensorflow::addConvolution(rules);
     tensorflow::addImage(rules);

@@ -6,6 +6,8 @@
 // The rules for TensorFlow's op names, which TF.js shares, a file for each family.
 namespace opscope::lowering::tensorflow {
 
+void addControlFlow(RuleTable& rules);
+void addLists(RuleTable& rules);
 void addElementwise(RuleTable& rules);
 void addConvolution(RuleTable& rules);
 void addImage(RuleTable& rules);

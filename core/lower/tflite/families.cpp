@@ -46,7 +46,9 @@ ValueId finished(NodeContext& context, ValueId value) {
 const RuleTable& tfLiteRules() {
   static const RuleTable table = [] {
     RuleTable rules;
-    for (const auto addFamily : {tflite::addElementwise, tflite::addConvolution, tflite::addMovement}) addFamily(rules);
+    for (const auto addFamily :
+         {tflite::addControlFlow, tflite::addElementwise, tflite::addConvolution, tflite::addMovement})
+      addFamily(rules);
     return rules;
   }();
   return table;

@@ -5,6 +5,7 @@
 // The rules for TFLite's builtins, a file for each family.
 namespace opscope::lowering::tflite {
 
+void addControlFlow(RuleTable& rules);
 void addElementwise(RuleTable& rules);
 void addConvolution(RuleTable& rules);
 void addMovement(RuleTable& rules);
