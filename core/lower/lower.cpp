@@ -52,7 +52,7 @@ std::string describeProblems(const Graph& graph, const std::vector<NodeProblem>&
 }
 
 std::vector<std::string> knownOps(Dialect dialect) {
-  std::vector<std::string> names;
+  std::vector<std::string> names(lowering::builtInOps(dialect).begin(), lowering::builtInOps(dialect).end());
   for (const auto& entry : lowering::rulesOf(dialect)) names.push_back(entry.first);
   std::ranges::sort(names);
   return names;

@@ -11,13 +11,11 @@ namespace opscope::lowering {
 namespace {
 
 constexpr std::array<std::string_view, 3> kVariableOps{"VarHandleOp", "VariableV2", "Variable"};
-/// The ops that the scope lowers itself, since they concern more than one node.
-constexpr std::array<std::string_view, 5> kBuiltInOps{"Const", "Placeholder", "Switch", "Merge", "Exit"};
 
 bool isVariable(const Node& node) { return std::ranges::count(kVariableOps, node.op) > 0; }
 
 bool isKnown(const Graph& graph, const Node& node) {
-  return rulesOf(graph.dialect).contains(node.op) || std::ranges::count(kBuiltInOps, node.op) > 0 || isVariable(node) ||
+  return rulesOf(graph.dialect).contains(node.op) || std::ranges::count(builtInOps(graph.dialect), node.op) > 0 ||
          (!node.isCustom && graph.function(node.op) != nullptr);
 }
 
@@ -40,6 +38,12 @@ Fact declaredFact(const Node& node, int32_t port) {
 }  // namespace
 
 const RuleTable& rulesOf(Dialect dialect) { return dialect == Dialect::TfLite ? tfLiteRules() : tensorFlowRules(); }
+
+std::span<const std::string_view> builtInOps(Dialect dialect) {
+  static constexpr std::array<std::string_view, 8> kOps{"Const", "Placeholder",   "Switch",        "Merge",
+                                                        "Exit",  kVariableOps[0], kVariableOps[1], kVariableOps[2]};
+  return std::span(kOps).first(dialect == Dialect::TfLite ? 2 : kOps.size());
+}
 
 Job::Job(const Graph& source)
     : graph(source), frames(source), nodesLeft(8 * std::ssize(source.nodes) + limits().nodes / 10) {

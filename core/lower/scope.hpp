@@ -80,5 +80,7 @@ class Scope {
 };
 
 const RuleTable& rulesOf(Dialect dialect);
+/// The ops that the scope lowers itself, since they concern more than one node or need no op.
+std::span<const std::string_view> builtInOps(Dialect dialect);
 
 }  // namespace opscope::lowering
