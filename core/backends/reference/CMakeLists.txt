@@ -1,1 +1,4 @@
-opscope_library(reference USES runtime)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+opscope_library(reference USES runtime PRIVATE Eigen3::Eigen JPEG::JPEG PNG::PNG)

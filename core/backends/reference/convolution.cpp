@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/backends/reference/kernels.hpp"
+#include "core/backends/reference/elements.hpp"
 #include "core/program/ops/resize.hpp"
 
 // Sums are kept in double, which is also exact for the products of quantised integers.
@@ -29,13 +29,6 @@ void forEachTap(const WindowGeometry& g, const Visit& visit) {
     }
   }
 }
-
-/// A tensor's elements as doubles.
-struct Wide {
-  explicit Wide(const Tensor& source) : tensor(source.converted(DType::Float64)), at(tensor.data<double>()) {}
-  Tensor tensor;
-  const double* at;
-};
 
 /// Sums for each element of `output`, starting from the bias where there is one.
 Tensor startingSums(Inputs inputs, const Tensor& output) {

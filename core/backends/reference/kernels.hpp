@@ -39,6 +39,14 @@ void addConvolution(KernelTable& table);
 void addMovement(KernelTable& table);
 void addReduction(KernelTable& table);
 void addImage(KernelTable& table);
+void addIndexing(KernelTable& table);
+void addGeneration(KernelTable& table);
+void addSearch(KernelTable& table);
+void addBlocks(KernelTable& table);
+void addMatrix(KernelTable& table);
+void addWindows(KernelTable& table);
+void addSignal(KernelTable& table);
+void addDecode(KernelTable& table);
 void addLists(KernelTable& table);
 
 /// Writes `source` into `output`, converting it to the output's type. They hold equally many elements.

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
-#include "core/backends/reference/kernels.hpp"
+#include "core/backends/reference/elements.hpp"
 #include "core/program/ops/views.hpp"
 
 namespace opscope::reference {
 namespace {
-
-void gatherAlong(Cursor cursor, const Tensor& input, Tensor& output) {
-  for (int64_t i = 0; i < output.size(); ++i, cursor.advance()) copyElements(input, cursor.offset(), output, i);
-}
 
 void transpose(const ops::Transpose& /*op*/, Inputs inputs, Outputs outputs) {
   const Shape strides = stridesOf(inputs[0].shape());

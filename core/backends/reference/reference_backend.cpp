@@ -48,6 +48,14 @@ class ReferenceBackend final : public Backend {
     reference::addMovement(table_);
     reference::addReduction(table_);
     reference::addImage(table_);
+    reference::addIndexing(table_);
+    reference::addGeneration(table_);
+    reference::addSearch(table_);
+    reference::addBlocks(table_);
+    reference::addMatrix(table_);
+    reference::addWindows(table_);
+    reference::addSignal(table_);
+    reference::addDecode(table_);
     reference::addLists(table_);
   }
 

@@ -1,58 +1,17 @@
 #include "core/program/ops/convolution.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/lower/tensorflow/families.hpp"
+#include "core/lower/tensorflow/layout.hpp"
+#include "core/program/ops/matrix.hpp"
 #include "core/program/ops/movement.hpp"
+#include "core/program/ops/reduction.hpp"
 
 namespace opscope::lowering::tensorflow {
 namespace {
 
 using ops::BinaryKind;
-
-std::string upperCased(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return text;
-}
-
-bool isChannelsFirst(const Node& node) { return upperCased(node.stringOr("data_format", "NHWC")) == "NCHW"; }
-
-/// The height and width entries of an attribute that has one for each axis.
-std::pair<int64_t, int64_t> spatialPair(const Node& node, std::string_view key) {
-  const std::vector<int64_t> values = node.intsOr(key, {1, 1, 1, 1});
-  if (values.size() != 4) fail("its {} must have 4 entries, but has {}", key, values.size());
-  const size_t height = isChannelsFirst(node) ? 2 : 1;
-  return {values[height], values[height + 1]};
-}
-
-ops::Window windowOf(const Node& node) {
-  ops::Window window;
-  std::tie(window.y.stride, window.x.stride) = spatialPair(node, "strides");
-  std::tie(window.y.dilation, window.x.dilation) = spatialPair(node, "dilations");
-  const std::string padding = upperCased(node.stringOr("padding", "VALID"));
-  if (padding == "SAME") {
-    window.padding = ops::Padding::Same;
-  } else if (padding == "EXPLICIT") {
-    const std::vector<int64_t> pads = node.intsOr("explicit_paddings");
-    if (pads.size() != 8) fail("its explicit_paddings must have 8 entries, but has {}", pads.size());
-    const size_t top = isChannelsFirst(node) ? 4 : 2;
-    window.padding = ops::Padding::Explicit;
-    std::tie(window.y.padBefore, window.y.padAfter) = std::pair(pads[top], pads[top + 1]);
-    std::tie(window.x.padBefore, window.x.padAfter) = std::pair(pads[top + 2], pads[top + 3]);
-  } else if (padding != "VALID") {
-    fail("its padding '{}' is not SAME, VALID or EXPLICIT", padding);
-  }
-  return window;
-}
-
-ValueId toChannelsLast(NodeContext& context, ValueId x) {
-  return isChannelsFirst(context.node) ? context.transpose(x, {0, 2, 3, 1}) : x;
-}
-
-ValueId fromChannelsLast(NodeContext& context, ValueId x) {
-  return isChannelsFirst(context.node) ? context.transpose(x, {0, 3, 1, 2}) : x;
-}
 
 /// Applies the node's `fused_ops` from `first` on, which take their operands from input `operand` on.
 ValueId applyFusedOps(NodeContext& context, ValueId x, size_t first, size_t operand) {
@@ -86,7 +45,16 @@ Values convolve(NodeContext& context) {
   return fromChannelsLast(context, applyFusedOps(context, result, hasBias ? 1 : 0, operands.size()));
 }
 
+/// A depthwise filter [H, W, C, M] as the full one [H, W, C, C * M] that does the same.
+ValueId fullFilter(NodeContext& context) {
+  const Shape shape = context.inputShape(1);
+  if (shape.size() != 4) fail("its filter must have rank 4, but its shape is {}", shapeText(shape));
+  const ValueId diagonals = context.add(ops::SetDiagonal(), {context.transpose(context.input(1), {0, 1, 3, 2})});
+  return context.reshape(context.transpose(diagonals, {0, 1, 3, 4, 2}), {shape[0], shape[1], shape[2], -1});
+}
+
 Values convolveTransposed(NodeContext& context) {
+  const ValueId filter = context.node.op == "Conv2DBackpropInput" ? context.input(1) : fullFilter(context);
   ValueId shape = context.input(0);
   if (isChannelsFirst(context.node)) {
     const auto part = [&](int64_t begin, int64_t size) {
@@ -95,14 +63,18 @@ Values convolveTransposed(NodeContext& context) {
     shape = context.add(ops::Concat(0), {part(0, 1), part(2, 2), part(1, 1)});
   }
   const ValueId x = toChannelsLast(context, context.input(2));
-  return fromChannelsLast(context,
-                          context.add(ops::TransposedConv2D(windowOf(context.node)), {x, context.input(1), shape}));
+  return fromChannelsLast(context, context.add(ops::TransposedConv2D(windowOf(context.node)), {x, filter, shape}));
 }
 
 Values pool(NodeContext& context) {
-  const ops::PoolKind kind = context.node.op == "MaxPool" ? ops::PoolKind::Max : ops::PoolKind::Average;
-  const auto [height, width] = spatialPair(context.node, "ksize");
-  const ops::Pool2D operation(kind, height, width, windowOf(context.node));
+  Node node = context.node;
+  if (node.op == "MaxPoolV2") {
+    node.set(Attribute::ofInts("ksize", context.constantInput(1).integers()));
+    node.set(Attribute::ofInts("strides", context.constantInput(2).integers()));
+  }
+  const auto [height, width] = spatialPair(node, "ksize");
+  const ops::Pool2D operation(node.op == "AvgPool" ? ops::PoolKind::Average : ops::PoolKind::Max, height, width,
+                              windowOf(node));
   return fromChannelsLast(context, context.add(operation, {toChannelsLast(context, context.input(0))}));
 }
 
@@ -140,9 +112,32 @@ ValueId normalize(NodeContext& context, ValueId scale, ValueId offset, ValueId m
   return binary(context, BinaryKind::Add, scaled, perChannel(context, shift));
 }
 
+/// The mean and the variance of each channel of the node's first input.
+std::pair<ValueId, ValueId> momentsOf(NodeContext& context) {
+  const Fact x = context.builder.fact(context.input(0));
+  std::vector<int64_t> axes{0};
+  const int64_t rank = x.shape ? std::ssize(*x.shape) : 4;
+  for (int64_t axis = 1; axis < rank - 1; ++axis) axes.push_back(isChannelsFirst(context.node) ? axis + 1 : axis);
+  const auto meanOf = [&](ValueId value) {
+    return context.add(ops::Reduce(ops::ReduceKind::Mean, false), {value, context.ints(axes)});
+  };
+  const ValueId mean = meanOf(context.input(0));
+  return {mean, meanOf(binary(context, BinaryKind::SquaredDifference, context.input(0), perChannel(context, mean)))};
+}
+
 Values fusedBatchNorm(NodeContext& context) {
-  return normalize(context, context.input(1), context.input(2), context.input(3), context.input(4),
+  // TF.js always uses the stored moments.
+  const bool isTraining = !isTfjs(context) && context.node.boolOr("is_training", true);
+  const auto [mean, variance] = isTraining ? momentsOf(context) : std::pair(context.input(3), context.input(4));
+  return normalize(context, context.input(1), context.input(2), mean, variance,
                    context.node.floatOr("epsilon", 0.0001));
+}
+
+Values globalBatchNorm(NodeContext& context) {
+  const bool scales = context.node.boolOr("scale_after_normalization", false);
+  const ValueId scale = scales ? context.input(4) : context.scalar(1, context.dtype(context.input(2)));
+  return normalize(context, scale, context.input(3), context.input(1), context.input(2),
+                   context.node.floatOr("variance_epsilon", 0.001));
 }
 
 }  // namespace
@@ -151,12 +146,13 @@ void addConvolution(RuleTable& rules) {
   rules["Conv2D"] = rules["_FusedConv2D"] = convolve<ops::Conv2D>;
   rules["DepthwiseConv2dNative"] = rules["DepthwiseConv2d"] = convolve<ops::DepthwiseConv2D>;
   rules["FusedDepthwiseConv2dNative"] = rules["_FusedDepthwiseConv2dNative"] = convolve<ops::DepthwiseConv2D>;
-  rules["Conv2DBackpropInput"] = convolveTransposed;
-  rules["MaxPool"] = rules["AvgPool"] = pool;
+  rules["Conv2DBackpropInput"] = rules["DepthwiseConv2dNativeBackpropInput"] = convolveTransposed;
+  rules["MaxPool"] = rules["MaxPoolV2"] = rules["AvgPool"] = pool;
   rules["MatMul"] = rules["_FusedMatMul"] = multiplyMatrices;
   rules["BatchMatMul"] = rules["BatchMatMulV2"] = rules["BatchMatMulV3"] = multiplyMatrices;
   rules["BiasAdd"] = rules["BiasAddV1"] = addBias;
   rules["FusedBatchNorm"] = rules["FusedBatchNormV2"] = rules["FusedBatchNormV3"] = fusedBatchNorm;
+  rules["BatchNormWithGlobalNormalization"] = globalBatchNorm;
 }
 
 }  // namespace opscope::lowering::tensorflow

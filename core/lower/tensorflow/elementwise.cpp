@@ -8,8 +8,6 @@ namespace {
 using ops::BinaryKind;
 using ops::UnaryKind;
 
-bool isTfjs(const NodeContext& context) { return context.graph.dialect != Dialect::TensorFlow; }
-
 void addUnary(RuleTable& rules) {
   using enum UnaryKind;
   // These have TensorFlow's own names, and keep an integer type.
@@ -78,6 +76,18 @@ Values clipByValue(NodeContext& context) {
   return binary(context, BinaryKind::Maximum, capped, context.input(1));
 }
 
+/// x times f(y), or x over y, and 0 wherever x is.
+Values guardedByZero(NodeContext& context) {
+  const bool multiplies = context.node.op == "MulNoNan";
+  const ValueId x = context.input(multiplies ? 1 : 0);
+  ValueId y = context.input(multiplies ? 0 : 1);
+  if (context.node.op == "Xlogy") y = context.add(ops::Unary(UnaryKind::Log), {y});
+  if (context.node.op == "Xlog1py") y = context.add(ops::Unary(UnaryKind::Log1p), {y});
+  const ValueId result = binary(context, context.node.op == "Xdivy" ? BinaryKind::Div : BinaryKind::Mul, x, y);
+  const ValueId zero = context.scalar(0, context.dtype(x));
+  return context.add(ops::Select(), {binary(context, BinaryKind::Equal, x, zero), zero, result});
+}
+
 Values select(NodeContext& context) {
   const std::vector<ValueId> choices = promoted(context, context.inputs(1, 2));
   const ValueId condition = context.cast(context.input(0), DType::Bool);
@@ -105,7 +115,18 @@ ValueId binary(NodeContext& context, ops::BinaryKind kind, ValueId a, ValueId b)
 void addElementwise(RuleTable& rules) {
   addUnary(rules);
   addBinary(rules);
-  rules["AddN"] = addAll;
+  rules["AddN"] = rules["AccumulateNV2"] = addAll;
+  rules["Xlogy"] = rules["Xlog1py"] = rules["Xdivy"] = rules["MulNoNan"] = guardedByZero;
+  rules["Erfc"] = [](NodeContext& context) -> Values {
+    const ValueId erf = context.add(ops::Unary(UnaryKind::Erf), {context.cast(context.input(0), DType::Float64)});
+    const ValueId rest = binary(context, BinaryKind::Sub, context.scalar(1, DType::Float64), erf);
+    return context.cast(rest, context.dtype(context.input(0)));
+  };
+  rules["Invert"] = [](NodeContext& context) -> Values {
+    const ValueId x = context.input(0);
+    const ValueId ones = context.builder.constant(Tensor::scalar<int64_t>(-1));
+    return binary(context, BinaryKind::BitwiseXor, x, context.cast(ones, context.dtype(x)));
+  };
   rules["ClipByValue"] = clipByValue;
   rules["Select"] = rules["SelectV2"] = select;
   rules["Cast"] = [](NodeContext& context) -> Values {

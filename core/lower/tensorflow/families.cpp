@@ -12,6 +12,12 @@ const RuleTable& tensorFlowRules() {
     tensorflow::addImage(rules);
     tensorflow::addMovement(rules);
     tensorflow::addReduction(rules);
+    tensorflow::addIndexing(rules);
+    tensorflow::addGeneration(rules);
+    tensorflow::addSearch(rules);
+    tensorflow::addMatrix(rules);
+    tensorflow::addWindows(rules);
+    tensorflow::addSignal(rules);
     return rules;
   }();
   return kRules;

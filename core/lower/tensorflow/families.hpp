@@ -13,6 +13,19 @@ void addConvolution(RuleTable& rules);
 void addImage(RuleTable& rules);
 void addMovement(RuleTable& rules);
 void addReduction(RuleTable& rules);
+void addIndexing(RuleTable& rules);
+void addGeneration(RuleTable& rules);
+void addSearch(RuleTable& rules);
+void addMatrix(RuleTable& rules);
+void addWindows(RuleTable& rules);
+void addSignal(RuleTable& rules);
+
+inline bool isTfjs(const NodeContext& context) { return context.graph.dialect != Dialect::TensorFlow; }
+
+/// Places or counts, in the type that the attribute `key` names. TF.js has only int32.
+inline ValueId asIndices(NodeContext& context, ValueId value, std::string_view key, DType fallback) {
+  return context.cast(value, isTfjs(context) ? DType::Int32 : context.node.typeOr(key, fallback));
+}
 
 /// The values in one type. TF.js widens bool to int32 to float32, where TensorFlow would refuse the mix.
 std::vector<ValueId> promoted(NodeContext& context, std::vector<ValueId> values);

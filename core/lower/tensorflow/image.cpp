@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/lower/tensorflow/families.hpp"
+#include "core/program/ops/decode.hpp"
 
 namespace opscope::lowering::tensorflow {
 namespace {
@@ -77,6 +78,18 @@ std::vector<ValueId> suppress(NodeContext& context) {
        inputOr(4, -std::numeric_limits<double>::infinity()), inputOr(5, 0)});
 }
 
+Values decodeImage(NodeContext& context) {
+  const Node& node = context.node;
+  const ops::DecodeSettings settings{.channels = node.intOr("channels", 0),
+                                     .shrink = node.intOr("ratio", 1),
+                                     .accurateDct = node.stringOr("dct_method", "") == "INTEGER_ACCURATE",
+                                     .fancyUpscaling = node.boolOr("fancy_upscaling", true),
+                                     .dtype = node.typeOr("dtype", DType::UInt8)};
+  if (settings.dtype != DType::Float32) return context.add(ops::DecodeImage(settings), {context.input(0)});
+  const ValueId levels = context.add(ops::DecodeImage({.channels = settings.channels}), {context.input(0)});
+  return binary(context, ops::BinaryKind::Div, context.cast(levels, DType::Float32), context.scalar(UINT8_MAX));
+}
+
 Rule libraryOnly(Rule rule) {
   return [lower = std::move(rule)](NodeContext& context) {
     if (context.graph.dialect != Dialect::Library) {
@@ -93,6 +106,7 @@ Rule libraryOnly(Rule rule) {
 
 void addImage(RuleTable& rules) {
   rules["ImageProjectiveTransformV2"] = rules["ImageProjectiveTransformV3"] = projectiveTransform;
+  rules["DecodeJpeg"] = rules["DecodePng"] = rules["DecodeImage"] = decodeImage;
   rules["CropAndResize"] = cropAndResize;
   rules["NonMaxSuppression"] = rules["NonMaxSuppressionV2"] =
       rules["NonMaxSuppressionV3"] = [](NodeContext& context) -> Values { return suppress(context)[0]; };

@@ -1,6 +1,7 @@
 #include "core/program/ops/movement.hpp"
 
 #include "core/lower/tensorflow/families.hpp"
+#include "core/program/ops/reduction.hpp"
 #include "core/program/ops/resize.hpp"
 #include "core/program/ops/views.hpp"
 
@@ -81,6 +82,13 @@ void addMovement(RuleTable& rules) {
   }
   rules["IdentityN"] = [](NodeContext& context) -> Values { return context.inputs(); };
   rules["Shape"] = rules["ShapeN"] = shapes;
+  rules["Size"] = [](NodeContext& context) -> Values {
+    const ValueId shape = asIndices(context, context.add(ops::ShapeOf(), {context.input(0)}), "out_type", DType::Int32);
+    return context.add(ops::Reduce(ops::ReduceKind::Prod, false), {shape, context.ints({0})});
+  };
+  rules["Rank"] = [](NodeContext& context) -> Values {
+    return context.reshape(context.add(ops::ShapeOf(), {context.add(ops::ShapeOf(), {context.input(0)})}), {});
+  };
   rules["Reshape"] = direct(ops::Reshape());
   rules["ExpandDims"] = direct(ops::ExpandDims());
   rules["Squeeze"] = [](NodeContext& context) -> Values {

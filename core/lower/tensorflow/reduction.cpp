@@ -25,6 +25,12 @@ void addReduction(RuleTable& rules) {
       return reduce(context, kind);
     };
   }
+  rules["EuclideanNorm"] = [](NodeContext& context) -> Values {
+    const ValueId squares = context.add(ops::Unary(ops::UnaryKind::Square), {context.input(0)});
+    const ValueId sum =
+        context.add(ops::Reduce(Sum, context.node.boolOr("keep_dims", false)), {squares, context.input(1)});
+    return context.add(ops::Unary(ops::UnaryKind::Sqrt), {sum});
+  };
   rules["Softmax"] = direct(ops::Softmax());
   rules["LogSoftmax"] = direct(ops::Softmax(true));
 }
