@@ -4,6 +4,7 @@
 #include "core/backends/simd/instruction_set.hpp"
 #include "core/program/ops/convolution.hpp"
 #include "core/program/ops/elementwise.hpp"
+#include "core/program/ops/generation.hpp"
 #include "core/program/ops/movement.hpp"
 #include "core/program/ops/reduction.hpp"
 #include "core/program/ops/resize.hpp"
@@ -23,6 +24,8 @@ Offer offerSplit(const OpSite& site, const ops::Split& split, InstructionSet set
 Offer offerPad(const OpSite& site, const ops::Pad& pad, InstructionSet set);
 Offer offerSlice(const OpSite& site, const ops::SliceLike& slice, InstructionSet set);
 Offer offerTranspose(const OpSite& site, const ops::Transpose& transpose, InstructionSet set);
+Offer offerBroadcast(const OpSite& site, const ops::BroadcastTo& broadcast, InstructionSet set);
+Offer offerTile(const OpSite& site, const ops::Tile& tile, InstructionSet set);
 
 Offer offerConv(const OpSite& site, const ops::Conv2D& conv, InstructionSet set);
 Offer offerDepthwise(const OpSite& site, const ops::DepthwiseConv2D& conv, InstructionSet set);

@@ -81,6 +81,18 @@ void suppress(std::span<const Tensor> inputs, std::span<Tensor> outputs, const I
   }
 }
 
+/// Assigns outputs that are only as long as the number of boxes taken.
+void suppressUnpadded(std::span<const Tensor> inputs, std::span<Tensor> outputs, const ImageKernels& kernels,
+                      Workers& workers) {
+  const int64_t most = std::clamp<int64_t>(inputs[2].integerAt(0), 0, inputs[1].size());
+  std::array padded{Tensor(DType::Int32, {most}), Tensor(DType::Float32, {most}), Tensor(DType::Int32, {})};
+  suppress(inputs, padded, kernels, workers);
+  const int64_t taken = padded[2].integerAt(0);
+  outputs[0] = Tensor::copyOf(DType::Int32, {taken}, std::as_bytes(padded[0].values<int32_t>().first(taken)));
+  outputs[1] = Tensor::copyOf(DType::Float32, {taken}, std::as_bytes(padded[1].values<float>().first(taken)));
+  outputs[2] = padded[2];
+}
+
 void merge(std::span<const Tensor> inputs, std::span<Tensor> outputs, const ImageKernels& kernels, Workers& workers) {
   Candidates candidates(inputs, std::nextafter(numberOf(inputs[4]), kGone), kernels, workers);
   const float threshold = numberOf(inputs[3]);
@@ -113,10 +125,10 @@ Offer offerWith(const OpSite& site, std::string name, decltype(suppress)* run, I
 
 }  // namespace
 
-Offer offerSuppression(const OpSite& site, const ops::NonMaxSuppression& /*suppression*/, InstructionSet set) {
+Offer offerSuppression(const OpSite& site, const ops::NonMaxSuppression& suppression, InstructionSet set) {
   const Constant& sigma = site.input(5).constant;
   if (!sigma || sigma.tensor().numberAt(0) > 0) return Offer::refuse("it has no soft suppression");
-  return offerWith(site, "suppress", suppress, set);
+  return offerWith(site, "suppress", suppression.padded ? suppress : suppressUnpadded, set);
 }
 
 Offer offerWeightedSuppression(const OpSite& site, const ops::WeightedNonMaxSuppression& /*suppression*/,

@@ -73,6 +73,23 @@ Offer offerCopies(const OpSite& site, const std::vector<Copy>& copies) {
   });
 }
 
+/// Repeats the input along each axis until it fills the output.
+Offer offerRepeats(const OpSite& site) {
+  const Shape& whole = *site.output().shape;
+  if (elementCount(whole) == 0) return offerCopies(site, {});
+  Shape part = *site.input(0).shape;
+  part.insert(part.begin(), whole.size() - part.size(), 1);
+  const Shape strides = stridesOf(part);
+  // Each axis becomes two: which copy, and where in it.
+  Shape block;
+  Place from;
+  for (size_t axis = 0; axis < whole.size(); ++axis) {
+    block.insert(block.end(), {whole[axis] / part[axis], part[axis]});
+    from.strides.insert(from.strides.end(), {0, strides[axis]});
+  }
+  return offerCopies(site, {Copy(block, from, Place{0, 0, stridesOf(block)})});
+}
+
 Offer refuseVariable() { return Offer::refuse("it needs constant axes and sizes"); }
 
 }  // namespace
@@ -151,5 +168,11 @@ Offer offerTranspose(const OpSite& site, const ops::Transpose& /*transpose*/, In
   const Shape& shape = *site.output().shape;
   return offerCopies(site, {Copy(shape, from, Place{0, 0, stridesOf(shape)})});
 }
+
+Offer offerBroadcast(const OpSite& site, const ops::BroadcastTo& /*broadcast*/, InstructionSet /*set*/) {
+  return offerRepeats(site);
+}
+
+Offer offerTile(const OpSite& site, const ops::Tile& /*tile*/, InstructionSet /*set*/) { return offerRepeats(site); }
 
 }  // namespace opscope::simd

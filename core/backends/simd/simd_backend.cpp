@@ -23,9 +23,17 @@ std::optional<Offer> on(const OpSite& site, InstructionSet set) {
   return MakeOffer(site, *operation, set);
 }
 
+/// Unpadded suppression assigns its own outputs, so it needs no shapes for them.
+std::optional<Offer> onUnpaddedSuppression(const OpSite& site, InstructionSet set) {
+  const auto* suppression = site.op().as<ops::NonMaxSuppression>();
+  if (suppression == nullptr || suppression->padded) return std::nullopt;
+  return offerSuppression(site, *suppression, set);
+}
+
 constexpr std::array kHandlers = std::to_array<Handler>({
     offerWarp,
     on<ops::FlipLeftRight, offerFlip>,
+    onUnpaddedSuppression,
     on<ops::NonMaxSuppression, offerSuppression>,
     on<ops::WeightedNonMaxSuppression, offerWeightedSuppression>,
     on<ops::Unary, offerUnary>,
@@ -46,6 +54,8 @@ constexpr std::array kHandlers = std::to_array<Handler>({
     on<ops::Pad, offerPad>,
     on<ops::SliceLike, offerSlice>,
     on<ops::Transpose, offerTranspose>,
+    on<ops::BroadcastTo, offerBroadcast>,
+    on<ops::Tile, offerTile>,
 });
 
 class SimdBackend final : public Backend {
