@@ -12,6 +12,7 @@
 #include "widgets/graph/search_box.hpp"
 #include "widgets/live/run_controls.hpp"
 #include "widgets/menus/menus.hpp"
+#include "widgets/model/model_panels.hpp"
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/settings.hpp"
 #include "widgets/state/text.hpp"
@@ -34,7 +35,7 @@ MainWindow::MainWindow() {
   addGraph(viewMenu);
   viewMenu.addSeparator();
   resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
-  addDocks(viewMenu);
+  addDocks(viewMenu, runMenu);
 
   setWindowIcon(namedIcon("opscope"));
   connect(&workspace_, &Workspace::documentChanged, this, [this] {
@@ -42,6 +43,7 @@ MainWindow::MainWindow() {
   });
   restoreGeometry(remembered<QByteArray>("window/geometry"));
   restoreState(remembered<QByteArray>("window/docks"));
+  emit docksRestored();
 }
 
 void MainWindow::start(const LiveSettings& settings, const QString& model) {
@@ -56,6 +58,7 @@ void MainWindow::addGraph(QMenu& viewMenu) {
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(makeNoticeBar(workspace_));
+  column->addWidget(opener_.progressBar());
   column->addWidget(graph, 1);
   graph->setFocus();
 }
@@ -97,7 +100,7 @@ QDockWidget* MainWindow::addDock(const QString& title, Qt::DockWidgetArea area, 
   return dock;
 }
 
-void MainWindow::addDocks(QMenu& viewMenu) {
+void MainWindow::addDocks(QMenu& viewMenu, QMenu& runMenu) {
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   auto* view = new LiveView(workspace_, live_);
@@ -105,17 +108,45 @@ void MainWindow::addDocks(QMenu& viewMenu) {
   QDockWidget* inspector = addDock("Inspector", Qt::RightDockWidgetArea, makeInspector(workspace_));
   QDockWidget* profile = addDock("Profile", Qt::BottomDockWidgetArea, makeProfilePanel(workspace_));
   QDockWidget* log = addDock("Log", Qt::BottomDockWidgetArea, makeLogPanel());
-  tabifyDockWidget(profile, log);
+  QDockWidget* inputs = addDock("Model", Qt::RightDockWidgetArea, makeModelPanel(workspace_, model_, runMenu));
+  QDockWidget* outputs = addDock("Outputs", Qt::BottomDockWidgetArea, makeOutputsPanel(workspace_, model_));
+  tabifyDockWidget(picture, inputs);
+  tabifyDockWidget(profile, outputs);
+  tabifyDockWidget(outputs, log);
+  inputs->hide();
+  outputs->hide();
+  followModel(inputs, outputs, profile);
   profile->raise();
   resizeDocks({picture}, {440}, Qt::Horizontal);
   resizeDocks({picture, inspector, profile}, {432, 268, 160}, Qt::Vertical);
-  for (const QDockWidget* dock : {picture, inspector, profile, log}) viewMenu.addAction(dock->toggleViewAction());
-  viewMenu.addAction("&Reset Panels", this, [this, state = saveState()] { restoreState(state); });
+  for (const QDockWidget* dock : {picture, inputs, inspector, profile, outputs, log})
+    viewMenu.addAction(dock->toggleViewAction());
+  viewMenu.addAction("&Reset Panels", this, [this, state = saveState()] {
+    restoreState(state);
+    emit docksRestored();
+  });
+}
+
+void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile) {
+  const auto bringForward = [](QDockWidget* dock) {
+    dock->show();
+    dock->raise();
+  };
+  const auto showForModel = [this, inputs, outputs] {
+    for (QDockWidget* dock : {inputs, outputs}) dock->setVisible(model_.graph() != nullptr);
+    if (model_.graph()) inputs->raise();
+  };
+  connect(this, &MainWindow::docksRestored, this, showForModel);
+  connect(&model_, &ModelController::modelChanged, this, showForModel);
+  connect(&model_, &ModelController::shapeWanted, this, [=] { bringForward(inputs); });
+  connect(&model_, &ModelController::answered, this,
+          [=](ModelController::Task task) { bringForward(task == ModelController::Task::Run ? outputs : profile); });
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   remember("window/geometry", saveGeometry());
   remember("window/docks", saveState());
+  model_.stop();
   live_.pause();
   QMainWindow::closeEvent(event);
 }

@@ -4,11 +4,14 @@
 
 #include "widgets/live/live_controller.hpp"
 #include "widgets/menus/model_opener.hpp"
+#include "widgets/model/model_controller.hpp"
 
 namespace opscope {
 
 /// Wires the panels, menus and controllers to one workspace.
 class MainWindow : public QMainWindow {
+  Q_OBJECT
+
  public:
   MainWindow();
 
@@ -17,6 +20,10 @@ class MainWindow : public QMainWindow {
 
   Workspace& workspace() { return workspace_; }
   LiveController& live() { return live_; }
+  ModelController& model() { return model_; }
+
+ signals:
+  void docksRestored();
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -24,11 +31,13 @@ class MainWindow : public QMainWindow {
  private:
   void addGraph(QMenu& viewMenu);
   void addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu);
-  void addDocks(QMenu& viewMenu);
+  void addDocks(QMenu& viewMenu, QMenu& runMenu);
+  void followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile);
   QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
 
   Workspace workspace_;
   LiveController live_{workspace_};
+  ModelController model_{workspace_, live_};
   ModelOpener opener_{workspace_, *this};
 };
 

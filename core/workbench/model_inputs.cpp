@@ -30,13 +30,6 @@ DeclaredTensor expectationOf(const Graph& graph, TensorRef tensor, bool needsSha
   return {.dtype = facts[tensor.port].dtype, .shape = needsShape ? facts[tensor.port].shape : std::nullopt};
 }
 
-void requireFit(const Shape& shape, const DeclaredShape& declared) {
-  const auto fits = [](int64_t size, int64_t wanted) { return wanted < 0 || size == wanted; };
-  // Graphs from before 2017 declare an unknown shape as a scalar.
-  if (!declared || declared->empty() || std::ranges::equal(shape, *declared, fits)) return;
-  fail("its shape is {}, but the model takes {}", shapeText(shape), shapeText(*declared));
-}
-
 Tensor convertedExactly(const Tensor& tensor, DType dtype) {
   if (dtype == DType::Unknown || dtype == tensor.dtype()) return tensor;
   Tensor converted = tensor.converted(dtype);
@@ -66,21 +59,22 @@ Tensor tensorFromFile(const InputChoice& choice, const DeclaredTensor& expected,
 
 Shape shapeToMake(const InputChoice& choice, const DeclaredShape& declared) {
   if (choice.shape) return *choice.shape;
-  Shape shape = declared.value_or(Shape{-1, -1});
-  if (!shape.empty() && shape.front() < 0) shape.front() = 1;
-  if (!isFullyKnown(shape)) {
+  const DeclaredShape shape = assumedShape(declared);
+  if (!shape) {
     fail("its shape is {}. Give the sizes, as in --shape {}=1,256,256,3",
          declared ? shapeText(*declared) : "not declared", choice.name);
   }
-  return shape;
+  return *shape;
 }
 
 Tensor tensorFor(const Graph& graph, TensorRef fed, const InputChoice& choice, PixelFormat pixels,
                  std::vector<std::string>& notes) {
   const bool isNpyFile = choice.file.ends_with(".npy");
   const DeclaredTensor expected = expectationOf(graph, fed, !isNpyFile && !choice.shape);
-  if (!choice.file.empty()) {
-    Tensor tensor = tensorFromFile(choice, expected, pixels);
+  if (choice.picture || !choice.file.empty()) {
+    Tensor tensor = choice.picture ? pictureTensor(choice.picture, expected.dtype,
+                                                   choice.shape ? choice.shape : expected.shape, pixels)
+                                   : tensorFromFile(choice, expected, pixels);
     requireFit(tensor.shape(), expected.shape);
     return tensor;
   }
@@ -108,6 +102,7 @@ std::map<TensorRef, InputChoice> choicesFor(const Graph& graph, const RunRequest
     choice.name = given.name;
     if (!given.file.empty()) choice.file = given.file;
     if (given.shape) choice.shape = given.shape;
+    if (given.picture) choice.picture = given.picture;
     if (given.fill) choice.fill = given.fill;
   }
   std::vector<bool> isVisited(graph.nodes.size());
@@ -146,6 +141,19 @@ float inRange(float byte, DType dtype, PixelRange range) {
 }
 
 }  // namespace
+
+void requireFit(const Shape& shape, const DeclaredShape& declared) {
+  const auto fits = [](int64_t size, int64_t wanted) { return wanted < 0 || size == wanted; };
+  // Graphs from before 2017 declare an unknown shape as a scalar.
+  if (!declared || declared->empty() || std::ranges::equal(shape, *declared, fits)) return;
+  fail("its shape is {}, but the model takes {}", shapeText(shape), shapeText(*declared));
+}
+
+DeclaredShape assumedShape(const DeclaredShape& declared) {
+  Shape shape = declared.value_or(Shape{-1, -1});
+  if (!shape.empty() && shape.front() < 0) shape.front() = 1;
+  return isFullyKnown(shape) ? DeclaredShape(shape) : std::nullopt;
+}
 
 Tensor patternTensor(DType dtype, const Shape& shape) {
   constexpr int64_t kPeriod = 251;

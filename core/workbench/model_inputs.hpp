@@ -25,6 +25,7 @@ struct InputChoice {
   std::string file;  ///< a .npy file or an image
   std::optional<Shape> shape;
   std::optional<double> fill;
+  Tensor picture;  ///< a frame, as `pictureTensor` takes it, in the place of a file
 };
 
 /// Which part of a model to run, and on what.
@@ -45,6 +46,11 @@ struct BoundRequest {
 
 /// Feeds the chosen tensors, and each other input of the model that the outputs need.
 BoundRequest bindRequest(const Graph& graph, const RunRequest& request);
+
+/// The declared shape with a dynamic batch of 1, or nothing where other sizes are open too.
+DeclaredShape assumedShape(const DeclaredShape& declared);
+/// Throws where an input that is declared so cannot take the shape.
+void requireFit(const Shape& shape, const DeclaredShape& declared);
 
 /// Element i is (i * 7919) mod 251, over 250 for floats.
 Tensor patternTensor(DType dtype, const Shape& shape);

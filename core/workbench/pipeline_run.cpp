@@ -1,8 +1,11 @@
 #include "core/workbench/pipeline_run.hpp"
 
 #include <algorithm>
+#include <sstream>
+#include <utility>
 
-#include "core/tensor/error.hpp"
+#include "core/runtime/node_error.hpp"
+#include "core/tensor/text.hpp"
 #include "core/workbench/data_paths.hpp"
 
 namespace opscope {
@@ -11,6 +14,26 @@ namespace {
 /// At 30 frames a second, a further hand is found within a fifth of a second.
 constexpr int kLiveSearchInterval = 6;
 constexpr int kMostHands = 16;
+
+/// Gathers the errors of all stages. Each is a heading and indented causes, and a heading is said once.
+class Refusals {
+ public:
+  void add(const std::string& stage, const std::string& message) {
+    std::istringstream lines(message);
+    std::string heading;
+    if (message.find('\n') != std::string::npos) std::getline(lines, heading);
+    if (!heading.empty() && std::exchange(heading_, heading) != heading) lines_.push_back(heading);
+    for (std::string line; std::getline(lines >> std::ws, line);)
+      lines_.push_back(fmt::format("  {}: {}", stage, line));
+  }
+  void throwIfAny() const {
+    if (!lines_.empty()) fail("{}", joined(lines_, "\n"));
+  }
+
+ private:
+  std::string heading_;
+  std::vector<std::string> lines_;
+};
 
 }  // namespace
 
@@ -74,17 +97,24 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
   const std::vector<PipelineStage> plans = pipelineStages(*pipeline_, options);
   stages_.resize(plans.size());
   TrackerStages runners;
+  Refusals refusals;
   for (size_t i = 0; i < plans.size(); ++i) {
     if (stop.stop_requested()) throw Cancelled();
     const PipelineStage& plan = plans[i];
     // A model's plan does not depend on the frame's size.
     if (!stages_[i] || plan.modelPath.empty()) {
       const bool isOff = plan.role == &TrackerStages::flip && !settings_.flip;
-      stages_[i] = std::make_unique<TimedStage>(
-          isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run), plan.graph->nodes.size());
+      try {
+        stages_[i] = std::make_unique<TimedStage>(
+            isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run),
+            plan.graph->nodes.size());
+      } catch (const NodeError& error) {
+        refusals.add(plan.name, error.what());
+      }
     }
     runners.*plan.role = stages_[i].get();
   }
+  refusals.throwIfAny();
   const TrackerRecipe& recipe = pipeline_->recipe;
   tracker_ =
       (recipe.kind == TrackerKind::MediaPipe ? makeMediaPipeTracker : makeHandposeTracker)(recipe, options, runners);

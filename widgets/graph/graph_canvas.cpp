@@ -86,7 +86,7 @@ void GraphCanvas::showAll() {
 void GraphCanvas::showStart() {
   if (!scene_) return;
   const std::vector<Region>& regions = scene_->regions;
-  if (regions.size() < 2) return showTop(scene_->bounds, scene_->entry);
+  if (regions.size() < 2 || scene_->document->sections.empty()) return showTop(scene_->bounds, scene_->entry);
   // A pipeline opens on its last two stages, since the earlier ones idle while a hand is followed.
   const double leftmost = regions.back().entry.x() + kRoomAfterEntry - width() / kReadableZoom;
   const QPointF corner = regions[regions.size() - 2].box.topLeft() - QPointF(kMargin, kMargin);

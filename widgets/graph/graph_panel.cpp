@@ -1,6 +1,7 @@
 #include "widgets/graph/graph_panel.hpp"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QLabel>
 #include <QMenu>
 #include <QToolButton>
@@ -12,6 +13,23 @@
 #include "widgets/theme/theme.hpp"
 
 namespace opscope {
+namespace {
+
+/// A model may have hundreds of functions, so they get a list where a pipeline's stages get buttons.
+QWidget* makeFunctionList(GraphCanvas& canvas) {
+  auto* list = new QComboBox;
+  list->setObjectName("functions");
+  list->setAccessibleName("Go to a function");
+  list->setMaximumWidth(200);
+  list->addItem("Main graph");
+  for (const Region& region : canvas.scene()->regions) list->addItem(region.name);
+  QObject::connect(list, &QComboBox::activated, &canvas, [&canvas](int index) {
+    index == 0 ? canvas.showStart() : canvas.showRegion(canvas.scene()->regions[index - 1]);
+  });
+  return list;
+}
+
+}  // namespace
 
 GraphPanel::GraphPanel(Workspace& workspace, QMenu& viewMenu)
     : canvas_(new GraphCanvas(workspace)),
@@ -71,7 +89,8 @@ void GraphPanel::describeScene() {
   const Scene* scene = canvas_->scene();
   title_->setText(scene ? displayText(scene->document->title) : QString());
   summary_->setText(scene ? QString("%L1 nodes").arg(scene->document->nodes.size()) : QString());
-  if (!scene) return;
+  if (!scene || scene->regions.empty()) return;
+  if (scene->document->sections.empty()) return sections_->addWidget(makeFunctionList(*canvas_));
   for (const Region& region : scene->regions) {
     auto* button = new QToolButton;
     button->setText(QString("%1  %2").arg(sections_->count() + 1).arg(region.name).replace('&', "&&"));

@@ -49,7 +49,7 @@ void startOnTheLeft(layout::Geometry& geometry) {
   }
 }
 
-/// The cards and edges of one section, or of a whole model.
+/// The cards and edges of one section or function, or of the main graph.
 struct Column {
   std::vector<int32_t> cards;
   std::vector<int32_t> edges;
@@ -61,7 +61,7 @@ class SceneBuilder {
       : document_(*document),
         graph_(*document->graph),
         badgeRows_((badgeCount + kBadgesInRow - 1) / kBadgesInRow),
-        columns_(document->sections.size() + 1) {
+        columns_(1 + document->sections.size() + document->graph->functions.size()) {
     scene_.document = std::move(document);
     scene_.cardOf.assign(graph_.nodes.size(), -1);
   }
@@ -79,8 +79,24 @@ class SceneBuilder {
   }
 
  private:
-  /// Column 0 holds what is in no section.
-  size_t columnOf(NodeId node) const { return sectionOf(document_, node) + 1; }
+  /// Column 0 holds the main graph. The sections follow it, and then the functions.
+  size_t columnOf(NodeId node) const {
+    const int32_t function = graph_.node(node).function;
+    const bool isInFunction = function >= 0 && function < std::ssize(graph_.functions);
+    return 1 + (isInFunction ? std::ssize(document_.sections) + function : sectionOf(document_, node));
+  }
+
+  Region regionOf(size_t column) const {
+    if (column <= document_.sections.size()) {
+      const Section& section = document_.sections[column - 1];
+      return {displayText(section.name), displayText(section.condition)};
+    }
+    const Function& function = graph_.functions[column - 1 - document_.sections.size()];
+    return {displayText(function.name), QString("%1: %2 in, %3 out")
+                                            .arg(graph_.dialect == Dialect::TfLite ? "subgraph" : "function")
+                                            .arg(function.arguments.size())
+                                            .arg(function.results.size())};
+  }
 
   void findInlined() {
     inlined_.assign(graph_.nodes.size(), false);
@@ -219,8 +235,9 @@ class SceneBuilder {
     if (isFirst) scene_.entry = entry;
     scene_.bounds |= box;
     if (index == 0) return;
-    const Section& section = document_.sections[index - 1];
-    scene_.regions.push_back({displayText(section.name), displayText(section.condition), box, entry});
+    Region& region = scene_.regions.emplace_back(regionOf(index));
+    region.box = box;
+    region.entry = entry;
   }
 
   const Document& document_;

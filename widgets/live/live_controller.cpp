@@ -11,9 +11,12 @@ constexpr auto kDemoTopic = "demo";
 
 }  // namespace
 
-LiveController::LiveController(Workspace& workspace) : workspace_(workspace), session_(listener()) {
+LiveController::LiveController(Workspace& workspace) : workspace_(workspace), session_(std::in_place, listener()) {
   connect(&workspace, &Workspace::documentChanged, this, [this] {
-    if (workspace_.showsFile()) pause();
+    if (!workspace_.showsFile()) return;
+    workspace_.withdraw(kDemoTopic);
+    workspace_.withdraw(kProblemTopic);
+    pause();
   });
 }
 
@@ -76,8 +79,8 @@ void LiveController::apply() {
   if (!isPaused_ && !settings_.source.source.empty()) {
     workspace_.withdraw(kProblemTopic);
     settings_.source.playback = true;
-    session_.apply(settings_);
-    if (std::exchange(hasFailed_, false)) session_.retry();
+    session_->apply(settings_);
+    if (std::exchange(hasFailed_, false)) session_->retry();
   }
   emit stateChanged();
 }
@@ -94,7 +97,7 @@ void LiveController::playDemo(const QString& why) {
 
 void LiveController::pause() {
   isPaused_ = true;
-  session_.setPaused(true);
+  session_->setPaused(true);
   emit stateChanged();
 }
 
@@ -103,7 +106,15 @@ void LiveController::resume() {
   sinceFigures_.invalidate();
   if (workspace_.showsFile()) workspace_.setDocument(pipeline_);
   apply();
-  session_.setPaused(false);
+  session_->setPaused(false);
+}
+
+SourceSettings LiveController::lendSource() {
+  session_.emplace(listener());
+  SourceSettings source = settings_.source;
+  if (source.source.empty()) source.source = cameras_.empty() ? "demo" : cameras_.front().device;
+  source.playback = true;
+  return source;
 }
 
 void LiveController::showDocument(std::shared_ptr<const Document> document) {

@@ -25,6 +25,9 @@ class LiveController : public QObject {
   void pause();
   /// Also puts the pipeline back in the place of an opened model.
   void resume();
+  bool showsModel() const { return workspace_.showsFile(); }
+  /// Closes the source until `resume`, so that an opened model can read it, and says which it is.
+  SourceSettings lendSource();
 
   const std::vector<CameraInfo>& cameras() const { return cameras_; }
   void findCameras();
@@ -72,7 +75,7 @@ class LiveController : public QObject {
   std::mutex mutex_;
   std::shared_ptr<const LiveFrame> newest_;  // guarded by mutex_
   BackgroundJob cameraSearch_;
-  LiveSession session_;  // last, so that its threads end first
+  std::optional<LiveSession> session_;  // last, so that its threads end first
 };
 
 }  // namespace opscope

@@ -62,7 +62,7 @@ void addLabelled(QToolBar& bar, const QString& text, QWidget* control) {
 void playSource(LiveController& live, const QString& source) {
   if (source.isEmpty()) return;
   live.change([&](LiveSettings& settings) { settings.source = {.source = source.toStdString()}; });
-  live.resume();
+  if (!live.showsModel()) live.resume();
 }
 
 void addSource(QToolBar& bar, QMenu& menu, LiveController& live) {

@@ -2,48 +2,136 @@
 
 #include <QDropEvent>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QMenu>
 #include <QMimeData>
+#include <QProgressBar>
 
+#include "core/formats/open.hpp"
+#include "core/workbench/model_run.hpp"
 #include "widgets/state/settings.hpp"
 
 namespace opscope {
 namespace {
 
 constexpr auto kTopic = "open";
+constexpr auto kRecent = "open/recent";
+constexpr int kMostRecent = 10;
+
+QStringList listOf(const std::vector<std::string>& paths) {
+  QStringList list;
+  for (const std::string& path : paths) list << QString::fromStdString(path);
+  return list;
+}
+
+void rememberRecent(const QString& path) {
+  auto paths = remembered<QStringList>(kRecent);
+  paths.removeAll(path);
+  paths.prepend(path);
+  remember(kRecent, paths.mid(0, kMostRecent));
+}
 
 }  // namespace
 
-ModelOpener::ModelOpener(Workspace& workspace, QWidget& window) : workspace_(workspace), window_(window) {
+ModelOpener::ModelOpener(Workspace& workspace, QWidget& window)
+    : workspace_(workspace), window_(window), progress_(new QProgressBar(&window)) {
+  progress_->setAccessibleName("Opening");
+  progress_->setTextVisible(false);
+  progress_->hide();
   window.setAcceptDrops(true);
   window.installEventFilter(this);
 }
 
+QWidget* ModelOpener::progressBar() const { return progress_; }
+
 void ModelOpener::addActions(QMenu& fileMenu) {
-  fileMenu.addAction("&Open…", QKeySequence::Open, this, [this] {
-    const QString path = QFileDialog::getOpenFileName(&window_, "Open a model", remembered<QString>("open/folder"));
+  const auto openChosen = [this](const QString& path) {
     if (path.isEmpty()) return;
     remember("open/folder", QFileInfo(path).absolutePath());
     open(path);
+  };
+  fileMenu.addAction("&Open…", QKeySequence::Open, this, [this, openChosen] {
+    openChosen(QFileDialog::getOpenFileName(&window_, "Open a model", remembered<QString>("open/folder")));
+  });
+  fileMenu.addAction("Open a &Folder…", QKeySequence("Ctrl+Shift+O"), this, [this, openChosen] {
+    openChosen(
+        QFileDialog::getExistingDirectory(&window_, "Open a model's folder", remembered<QString>("open/folder")));
+  });
+  addList(
+      fileMenu, "Open &Recent", [] { return remembered<QStringList>(kRecent); }, true);
+  addList(
+      fileMenu, "&Examples", [] { return listOf(exampleModels()); }, false);
+  fileMenu.addSeparator();
+}
+
+void ModelOpener::addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths,
+                          bool showsFolders) {
+  QMenu* menu = fileMenu.addMenu(title);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu, paths, showsFolders] {
+    menu->clear();
+    for (const QString& path : paths()) {
+      const QString name =
+          showsFolders ? menu->fontMetrics().elidedText(path, Qt::ElideLeft, 520) : QFileInfo(path).fileName();
+      menu->addAction(name.simplified().replace('&', "&&"), this, [this, path] { open(path); });
+    }
+    if (menu->isEmpty()) menu->addAction("None")->setEnabled(false);
   });
 }
 
 void ModelOpener::open(const QString& path) {
-  const auto cancel = [this] {
-    job_.cancel();
-    workspace_.withdraw(kTopic);
+  workspace_.post({kTopic, "Opening " + path + "…", false, {{"Cancel", [this] { finish(); }}}});
+  progress_->setRange(0, 0);
+  progress_->show();
+  job_.start([this, path](const std::stop_token& stop) { return read(path, stop); },
+             [this](const QString& message) {
+               finish();
+               workspace_.post({kTopic, message, true});
+             });
+}
+
+std::function<void()> ModelOpener::read(const QString& path, const std::stop_token& stop) {
+  int shown = -1;
+  const auto report = [&](const std::string& /*file*/, double fraction) {
+    const int percent = qRound(100 * fraction);
+    if (std::exchange(shown, percent) == percent) return;
+    const auto advance = [this, percent, stop] {
+      if (stop.stop_requested()) return;
+      progress_->setMaximum(percent < 100 ? 100 : 0);  // what follows the reading has no measure
+      progress_->setValue(percent);
+    };
+    QMetaObject::invokeMethod(this, advance, Qt::QueuedConnection);
   };
-  workspace_.post({kTopic, "Opening " + path + "…", false, {{"Cancel", cancel}}});
-  job_.start(
-      [this, file = path.toStdString()](std::stop_token stop) {
-        return [this, document = openDocument(file, std::move(stop))] {
-          workspace_.withdraw(kTopic);
-          workspace_.setDocument(document);
-        };
-      },
-      [this](const QString& message) {
-        workspace_.post({kTopic, message, true});
-      });
+  try {
+    return [this, path, document = openDocument(path.toStdString(), stop, report)] {
+      finish();
+      rememberRecent(QFileInfo(path).absoluteFilePath());
+      workspace_.setDocument(document);
+    };
+  } catch (const SeveralModels& several) {
+    return [this, paths = several.paths()] {
+      finish();
+      askWhich(paths);
+    };
+  }
+}
+
+void ModelOpener::finish() {
+  job_.cancel();
+  progress_->hide();
+  workspace_.withdraw(kTopic);
+}
+
+void ModelOpener::askWhich(const std::vector<std::string>& paths) {
+  auto* dialog = new QInputDialog(&window_);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle("Choose a model");
+  dialog->setLabelText(QString("It holds %1 models. Choose the one to open.").arg(paths.size()));
+  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
+  dialog->setComboBoxItems(listOf(paths));
+  dialog->setOkButtonText("Open");
+  dialog->resize(640, 320);
+  connect(dialog, &QInputDialog::textValueSelected, this, &ModelOpener::open);
+  dialog->open();
 }
 
 bool ModelOpener::eventFilter(QObject* /*watched*/, QEvent* event) {

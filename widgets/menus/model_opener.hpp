@@ -4,6 +4,7 @@
 #include "widgets/state/workspace.hpp"
 
 class QMenu;
+class QProgressBar;
 
 namespace opscope {
 
@@ -13,6 +14,8 @@ class ModelOpener : public QObject {
   ModelOpener(Workspace& workspace, QWidget& window);
 
   void addActions(QMenu& fileMenu);
+  /// Shows while a model is being opened.
+  QWidget* progressBar() const;
   /// What is on show stays until the model has been read, and stays if it cannot be.
   void open(const QString& path);
 
@@ -20,8 +23,14 @@ class ModelOpener : public QObject {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  std::function<void()> read(const QString& path, const std::stop_token& stop);
+  void finish();
+  void askWhich(const std::vector<std::string>& paths);
+  void addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths, bool showsFolders);
+
   Workspace& workspace_;
   QWidget& window_;
+  QProgressBar* progress_;
   BackgroundJob job_;
 };
 

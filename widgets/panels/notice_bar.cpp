@@ -67,7 +67,9 @@ QWidget* makeNoticeBar(Workspace& workspace) {
   QObject::connect(&workspace, &Workspace::noticeWithdrawn, bar, withdraw);
   QObject::connect(&workspace, &Workspace::noticePosted, bar, [&workspace, column, withdraw](const Notice& notice) {
     withdraw(notice.topic);
-    column->addWidget(makeLine(workspace, notice));
+    QWidget* line = makeLine(workspace, notice);
+    column->addWidget(line);
+    line->show();  // at once, so that the graph does not jump where one notice replaces another
   });
   return bar;
 }

@@ -121,6 +121,7 @@ class ProfilePanel : public QTreeView {
       // Rows hold still under the pointer, so that they can be clicked.
       const bool sorts = !viewport()->underMouse();
       if (sorted_->dynamicSortFilter() != sorts) sorted_->setDynamicSortFilter(sorts);
+      setColumnHidden(kStage, workspace_.showsFile());
       if (steps_->show(workspace_)) followSelection();
     });
     connect(&workspace, &Workspace::selectionChanged, this, &ProfilePanel::followSelection);
@@ -135,8 +136,8 @@ class ProfilePanel : public QTreeView {
     QTreeView::paintEvent(event);
     if (sorted_->rowCount() > 0) return;
     QPainter painter(viewport());
-    drawLabel(painter, viewport()->rect(), "Steps are timed here while a pipeline runs.", font(), theme().muted,
-              Qt::AlignHCenter);
+    drawLabel(painter, viewport()->rect(), "Steps are timed here when a pipeline or a model runs.", font(),
+              theme().muted, Qt::AlignHCenter);
   }
 
  private:

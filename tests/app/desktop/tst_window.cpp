@@ -1,13 +1,20 @@
 #include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
 #include <QMimeData>
+#include <QProgressBar>
+#include <QPushButton>
 #include <QSettings>
+#include <QTableView>
 #include <QTemporaryDir>
 #include <QTest>
 #include <QTreeView>
 
+#include "core/tensor/npy.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/main_window.hpp"
@@ -17,6 +24,21 @@ using namespace opscope;
 namespace {
 
 constexpr int kPatienceMs = 60'000;
+
+/// A TF.js model: x, with these sizes, and then a node for each op in a row.
+QString chainModel(const std::vector<int>& sizes, const QStringList& ops) {
+  QStringList dims;
+  for (const int size : sizes) dims << QString(R"({"size":"%1"})").arg(size);
+  QString nodes = QString(R"({"name":"x","op":"Placeholder","attr":{"dtype":{"type":"DT_FLOAT"},)"
+                          R"("shape":{"shape":{"dim":[%1]}}}})")
+                      .arg(dims.join(','));
+  QString last = "x";
+  for (const QString& op : ops) {
+    nodes += QString(R"(,{"name":"%1","op":"%2","input":["%3"]})").arg(op.toLower(), op, last);
+    last = op.toLower();
+  }
+  return QString(R"({"format":"graph-model","modelTopology":{"node":[%1]},"weightsManifest":[]})").arg(nodes);
+}
 
 }  // namespace
 
@@ -52,11 +74,68 @@ class WindowTest : public QObject {
     QCoreApplication::sendEvent(window_.get(), &release);
   }
 
+  template <typename Widget>
+  Widget* find(const char* name = nullptr) const {
+    return window_->findChild<Widget*>(name);
+  }
+  void click(const char* button) const { QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton); }
+  void clickInNotice(const QString& label) const {
+    for (QPushButton* button : window_->findChildren<QPushButton*>()) {
+      if (button->isVisible() && button->text() == label) return button->click();
+    }
+    QFAIL("There is no such button.");
+  }
+  void pick(const char* control, const QString& label) const {
+    auto* box = find<QComboBox>(control);
+    box->setCurrentText(label);
+    emit box->activated(box->currentIndex());
+  }
+  void typeShape(const QString& text) const {
+    find<QLineEdit>("shape")->setText(text);
+    QTest::keyClick(find<QLineEdit>("shape"), Qt::Key_Return);
+  }
+  void answerFileDialog(const QString& path) const {
+    auto* dialog = find<QFileDialog>();
+    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
+    static_cast<QDialog*>(dialog)->accept();
+    QTRY_VERIFY(!find<QFileDialog>());
+  }
+  QList<QAction*> menuItems(const QString& title) const {
+    for (QMenu* menu : window_->findChildren<QMenu*>()) {
+      if (menu->title() != title) continue;
+      emit menu->aboutToShow();
+      return menu->actions();
+    }
+    return {};
+  }
+  bool showsLabel(const QString& text) const {
+    return std::ranges::any_of(window_->findChildren<QLabel*>(),
+                               [&](const QLabel* label) { return label->isVisible() && label->text().contains(text); });
+  }
+
+  QString write(const QString& name, const std::string& bytes) const {
+    writeFileAtomically(folder_.filePath(name).toStdString(), bytes);
+    return folder_.filePath(name);
+  }
+  void openModel(const QString& path) {
+    window_->start({.source = {.source = "demo"}}, path);
+    QTRY_VERIFY_WITH_TIMEOUT(find<GraphCanvas>()->scene(), kPatienceMs);
+  }
+  void openChain(const std::vector<int>& sizes, const QStringList& ops) {
+    openModel(write("chain.json", chainModel(sizes, ops).toStdString()));
+  }
+  void run(const char* button = "Run") const {
+    click(button);
+    QTRY_VERIFY_WITH_TIMEOUT(!window_->model().isRunning(), kPatienceMs);
+  }
+  QString figures() const { return find<QLabel>("figures")->text(); }
+
   QTemporaryDir folder_;
   std::unique_ptr<MainWindow> window_;
 
  private slots:
   void initTestCase() {
+    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     QCoreApplication::setOrganizationName("opscope");
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder_.path());
   }
@@ -100,6 +179,138 @@ class WindowTest : public QObject {
     drop(folder_.filePath("absent.tflite").toStdString());
     QTRY_VERIFY(notices().contains("absent.tflite") && !notices().startsWith("Opening"));
     QVERIFY(window_->workspace().document() == document);
+  }
+
+  void openingShowsProgressAndCanBeCancelled() {
+    drop(dataPath("models/hand_landmark_full.tflite"));
+    QVERIFY(find<QProgressBar>()->isVisible());
+    clickInNotice("Cancel");
+    QVERIFY(!find<QProgressBar>()->isVisible());
+    QTest::qWait(500);
+    QVERIFY(!window_->workspace().document());
+  }
+
+  void anExampleIsProfiledAndBecomesRecent() {
+    window_->live().start({}, false);
+    const QList<QAction*> examples = menuItems("&Examples");
+    QVERIFY(std::ranges::none_of(examples, [](const QAction* item) { return item->text().endsWith(".bin"); }));
+    const QString name = examples.front()->text();
+    examples.front()->trigger();
+    QTRY_VERIFY_WITH_TIMEOUT(window_->model().graph(), kPatienceMs);
+    QVERIFY(menuItems("Open &Recent").front()->text().endsWith(name));
+    choose("backend", "eigen");
+    run("Profile");
+    QVERIFY(showsLabel("median of"));
+    QVERIFY(find<QTreeView>("profile")->model()->rowCount() > 10);
+    QVERIFY(window_->workspace().times()->totalMs > 0);
+    QVERIFY(std::ranges::count(*window_->workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
+    QVERIFY(window_->minimumSizeHint().width() <= 1366 && window_->minimumSizeHint().height() <= 700);
+  }
+
+  void asksForADynamicShapeAndTheGraphFollows() {
+    openChain({-1, -1, -1, 3}, {"Neg"});
+    QVERIFY(showsLabel("guessed"));
+    run();
+    QVERIFY(notices().contains("dynamic shape") && !window_->model().result());
+    typeShape("1x?x6x3");
+    QVERIFY(notices().contains("not a shape"));
+    typeShape("1x8x6x4");
+    QTRY_VERIFY(notices().contains("the model takes"));
+    typeShape("1, 8, 6, 3");
+    QTRY_COMPARE(find<GraphCanvas>()->scene()->cardFor(1)->shape, QString("1×8×6×3"));
+    QVERIFY(window_->workspace().document()->nodes[1].availability.back().state == Availability::State::Available);
+    run();
+    QCOMPARE(notices(), QString());
+    QVERIFY(find<QLabel>("preview")->pixmap().height() > find<QLabel>("preview")->pixmap().width());
+    find<QLineEdit>("fill")->setText("2.5");
+    pick("feed", "Fill");
+    run();
+    QVERIFY2(figures().contains("Range -2.5 to -2.5"), qPrintable(figures()));
+  }
+
+  void runsOnAnArrayAndSavesTheOutputs() {
+    openChain({1, 4}, {"Sqrt"});
+    pick("feed", ".npy file…");
+    answerFileDialog(write("in.npy", encodeNpy(Tensor::of<float>({1, 4}, {4, -1, 81, 1}))));
+    run();
+    QCOMPARE(figures(), QString("float32 1×4\nRange 1 to 9\nMean 4\n1 NaN, 0 infinite"));
+    QCOMPARE(find<QLabel>("preview")->text(), QString("Top classes\n#2\t9\n#0\t2\n#3\t1"));
+    QCOMPARE(find<QTableView>("values")->model()->index(2, 0).data().toString(), QString("9"));
+    click("save");
+    answerFileDialog(folder_.filePath("out"));
+    QTRY_VERIFY(notices().contains("out.npy"));
+    QFile saved(folder_.filePath("out.npy"));
+    QVERIFY(saved.open(QIODevice::ReadOnly));
+    QCOMPARE(decodeNpy(saved.readAll().toStdString()).numberAt(2), 9);
+    click("saveAll");
+    answerFileDialog(folder_.filePath("out"));
+    QTRY_VERIFY(notices().startsWith("Saved") && QFile::exists(folder_.filePath("out.npz")));
+  }
+
+  void runsOnAnImageInTheChosenRangeAndLayout() {
+    openChain({1, -1, -1, -1}, {"Neg"});
+    QImage image(12, 8, QImage::Format_RGB32);
+    image.fill(Qt::red);
+    QVERIFY(image.save(folder_.filePath("red.png")));
+    pick("feed", "Image…");
+    answerFileDialog(folder_.filePath("red.png"));
+    pick("range", "−1 to 1");
+    pick("layout", "Channels first");
+    run();
+    QVERIFY2(figures().startsWith("float32 1×3×8×12\nRange -1 to 1"), qPrintable(figures() + notices()));
+    QCOMPARE(find<QLabel>("preview")->pixmap().toImage().pixelColor(5, 5), QColor(Qt::cyan));
+  }
+
+  void followsTheLiveSourceUntilStopped() {
+    openChain({1, 16, 16, 3}, {"Neg"});
+    pick("feed", "Live source");
+    click("Run");
+    QTRY_VERIFY_WITH_TIMEOUT(window_->model().result(), kPatienceMs);
+    const QString first = figures();
+    QTRY_VERIFY_WITH_TIMEOUT(figures() != first, kPatienceMs);
+    click("Stop");
+    const auto last = window_->model().result();
+    QTest::qWait(400);
+    QVERIFY(last && window_->model().result() == last);
+    click("Run");
+    window_->findChild<QAction*>("pause")->trigger();
+    QTRY_VERIFY_WITH_TIMEOUT(seesHand(), kPatienceMs);
+    QVERIFY(!window_->model().isRunning() && find<QDockWidget>("ModelDock")->isHidden());
+  }
+
+  void anErrorSelectsTheNodesToBlame() {
+    openChain({2}, {"Relu", "Strange", "Odd"});
+    run();
+    QVERIFY(notices().contains("Strange") && notices().contains("Odd"));
+    QCOMPARE(window_->workspace().selection(), 2);
+    clickInNotice("Next node");
+    QCOMPARE(window_->workspace().selection(), 3);
+  }
+
+  void drawsEachFunctionInARegion() {
+    openModel(QFINDTESTDATA("../../data/control_flow/scan_v2.pb"));
+    const Scene& scene = *find<GraphCanvas>()->scene();
+    const Graph& graph = *scene.document->graph;
+    QVERIFY(!graph.functions.empty());
+    QCOMPARE(scene.regions.size(), graph.functions.size());
+    for (const Card& card : scene.cards) {
+      const int function = graph.node(card.node).function;
+      for (int i = 0; i < std::ssize(scene.regions); ++i)
+        QCOMPARE(scene.regions[i].box.contains(card.box), i == function);
+    }
+    pick("functions", scene.regions.back().name);
+    QVERIFY(find<GraphCanvas>()->visibleRect().contains(scene.regions.back().entry));
+  }
+
+  void withoutFallbackAllStagesAreBlamedAtOnce() {
+    QString message;
+    connect(&window_->workspace(), &Workspace::noticePosted, window_.get(),
+            [&](const Notice& notice) { message = notice.text; });
+    window_->start({.pipeline = "mediapipe-lite", .run = {.backend = "opencv", .fallback = false}});
+    QTRY_VERIFY_WITH_TIMEOUT(window_->live().hasFailed(), kPatienceMs);
+    QVERIFY2(message.contains("  resize: ") && message.contains("  select: "), qPrintable(message));
+    QCOMPARE(message.count("Allow fallback"), 1);
+    window_.reset();
   }
 
   void aBadSourceIsExplainedAndCanBeReplaced() {

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/workbench/model_run.hpp"
+#include "widgets/live/live_controller.hpp"
+
+namespace opscope {
+
+/// Runs the opened model off the GUI thread, with the tool bar's backend, and puts its times into the workspace.
+class ModelController : public QObject {
+  Q_OBJECT
+
+ public:
+  enum class Task : uint8_t { Run, Profile };
+
+  ModelController(Workspace& workspace, LiveController& live);
+
+  /// Null while the pipeline is on show.
+  const std::shared_ptr<const Graph>& graph() const { return graph_; }
+  /// `input` is an index into the graph's inputs. The choice's name and shape are not taken.
+  void feed(size_t input, const InputChoice& choice, bool isLive);
+  /// The graph's shapes and badges follow. Returns false, and says why, where `text` holds no sizes.
+  bool setShape(size_t input, const QString& text);
+  void setPixels(PixelFormat pixels);
+
+  /// With a live input, a run goes on from frame to frame until it is stopped.
+  void start(Task task);
+  void stop();
+  bool isRunning() const { return isRunning_; }
+  /// Null until the model has run.
+  const std::shared_ptr<const ModelRun>& result() const { return result_; }
+
+ signals:
+  void modelChanged();
+  void stateChanged();
+  void resultChanged();
+  void shapeWanted(size_t input);
+  /// At the first result of a task.
+  void answered(opscope::ModelController::Task task);
+
+ private:
+  struct Order;
+
+  void followDocument();
+  void followSettings();
+  bool askForShape(bool isProblem);
+  std::function<void()> work(Order order, const std::stop_token& stop);
+  void stream(Order& order, ModelRunner& runner, FrameSource& source, const std::stop_token& stop);
+  void show(const std::shared_ptr<const ModelRun>& run);
+  void blame(const QString& message, const std::vector<NodeId>& nodes);
+
+  Workspace& workspace_;
+  LiveController& live_;
+  std::shared_ptr<const Graph> graph_;
+  RunRequest request_;
+  std::vector<bool> isLive_;  // by input
+  LiveSettings settings_;     // of the newest task
+  Task task_ = Task::Run;
+  bool isRunning_ = false;
+  bool hasAnswered_ = false;
+  std::shared_ptr<const ModelRun> result_;
+  std::mutex sourceMutex_;  // held while the source is open, since a camera serves one reader
+  BackgroundJob reshaping_;
+  BackgroundJob running_;
+};
+
+}  // namespace opscope
