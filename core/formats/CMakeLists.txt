@@ -1,2 +1,3 @@
 find_package(nlohmann_json REQUIRED)
-opscope_library(formats USES graph PRIVATE nlohmann_json::nlohmann_json)
+find_library(FLATBUFFERS_LIBRARY flatbuffers REQUIRED)
+opscope_library(formats USES graph PRIVATE nlohmann_json::nlohmann_json ${FLATBUFFERS_LIBRARY})

@@ -36,6 +36,9 @@ class KernelTable {
 // A file for each family.
 void addElementwise(KernelTable& table);
 void addConvolution(KernelTable& table);
+void addQuantized(KernelTable& table);
+void addRecurrent(KernelTable& table);
+void addDetection(KernelTable& table);
 void addMovement(KernelTable& table);
 void addReduction(KernelTable& table);
 void addImage(KernelTable& table);

@@ -45,6 +45,9 @@ class ReferenceBackend final : public Backend {
   ReferenceBackend() {
     reference::addElementwise(table_);
     reference::addConvolution(table_);
+    reference::addQuantized(table_);
+    reference::addRecurrent(table_);
+    reference::addDetection(table_);
     reference::addMovement(table_);
     reference::addReduction(table_);
     reference::addImage(table_);

@@ -5,6 +5,7 @@
 
 #include "core/formats/reading.hpp"
 #include "core/formats/tflite/builtins.hpp"
+#include "core/formats/tflite/custom_options.hpp"
 #include "core/formats/tflite/tensors.hpp"
 
 namespace opscope::tflite {
@@ -175,6 +176,7 @@ class SubgraphReader {
                                  : op.bytes(OperatorField::Custom)};
     model_.flat.spend(custom.bytes.size());
     if (!custom.bytes.empty()) node.set(Attribute::ofString("custom_options", std::string(custom.text())));
+    for (Attribute& option : readCustomOptions(node.op, custom.text())) node.set(std::move(option));
     return node;
   }
 

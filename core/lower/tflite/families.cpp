@@ -1,44 +1,36 @@
 #include "core/lower/tflite/families.hpp"
 
-#include "core/program/ops/elementwise.hpp"
+#include "core/lower/tflite/quantization.hpp"
 
 namespace opscope::lowering {
 namespace tflite {
-namespace {
-
-ValueId activated(NodeContext& context, ValueId value) {
-  const std::string activation = context.node.stringOr("fused_activation_function", "NONE");
-  if (activation == "NONE") return value;
-  if (activation == "RELU") return context.add(ops::Clamp::relu(), {value});
-  if (activation == "RELU6") return context.add(ops::Clamp::relu6(), {value});
-  if (activation == "RELU_N1_TO_1") return context.add(ops::Clamp(-1, 1), {value});
-  if (activation == "TANH") return context.add(ops::Unary(ops::UnaryKind::Tanh), {value});
-  fail("its fused activation {} is not supported", activation);
-}
-
-ValueId quantized(NodeContext& context, ValueId real, const DeclaredTensor& output) {
-  const Quantization& parameters = output.quantization;
-  if (parameters.scales.size() != 1) fail("its output has a scale for each channel, which is not supported");
-  ValueId value = context.add(ops::Binary(ops::BinaryKind::Div), {real, context.scalar(parameters.scales[0])});
-  value = context.add(ops::Unary(ops::UnaryKind::Round), {value});
-  if (!parameters.zeroPoints.empty()) {
-    value = context.add(ops::Binary(ops::BinaryKind::Add), {value, context.scalar(parameters.zeroPoints[0])});
-  }
-  return context.cast(value, output.dtype);  // saturates
-}
-
-}  // namespace
 
 ValueId realInput(NodeContext& context, size_t index) {
-  const ValueId stored = context.input(index);
+  const ValueId value = context.input(index);
   const Quantization& quantization = context.declaredInput(index).quantization;
-  return quantization ? context.add(ops::Dequantize(quantization), {stored}) : stored;
+  return quantization ? context.add(ops::Dequantize(quantization), {value}) : value;
+}
+
+std::optional<ops::Clamp> fusedClamp(const NodeContext& context) {
+  const std::string activation = context.node.stringOr("fused_activation_function", "NONE");
+  if (activation == "RELU") return ops::Clamp::relu();
+  if (activation == "RELU6") return ops::Clamp::relu6();
+  if (activation == "RELU_N1_TO_1") return ops::Clamp(-1, 1);
+  return std::nullopt;
+}
+
+ValueId stored(NodeContext& context, ValueId value) {
+  const DeclaredTensor& output = context.declaredOutput();
+  if (!output.quantization || context.dtype(value) != DType::Float32) return value;
+  return context.add(ops::Quantize(scaleOf(output), ops::Levels::of(output.dtype, zeroOf(output))), {value});
 }
 
 ValueId finished(NodeContext& context, ValueId value) {
-  value = activated(context, value);
-  const DeclaredTensor& output = context.declaredOutput();
-  return output.quantization && context.dtype(value) == DType::Float32 ? quantized(context, value, output) : value;
+  if (const std::optional<ops::Clamp> clamp = fusedClamp(context)) return stored(context, context.add(*clamp, {value}));
+  const std::string activation = context.node.stringOr("fused_activation_function", "NONE");
+  if (activation == "TANH") return stored(context, context.add(ops::Unary(ops::UnaryKind::Tanh), {value}));
+  if (activation != "NONE") fail("its fused activation {} is not supported", activation);
+  return stored(context, value);
 }
 
 }  // namespace tflite
@@ -46,8 +38,8 @@ ValueId finished(NodeContext& context, ValueId value) {
 const RuleTable& tfLiteRules() {
   static const RuleTable table = [] {
     RuleTable rules;
-    for (const auto addFamily :
-         {tflite::addControlFlow, tflite::addElementwise, tflite::addConvolution, tflite::addMovement})
+    for (const auto addFamily : {tflite::addControlFlow, tflite::addElementwise, tflite::addConvolution,
+                                 tflite::addMovement, tflite::addIndexing, tflite::addRecurrent})
       addFamily(rules);
     return rules;
   }();

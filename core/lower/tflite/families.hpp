@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lower/node_context.hpp"
+#include "core/program/ops/elementwise.hpp"
 
 // The rules for TFLite's builtins, a file for each family.
 namespace opscope::lowering::tflite {
@@ -9,10 +10,16 @@ void addControlFlow(RuleTable& rules);
 void addElementwise(RuleTable& rules);
 void addConvolution(RuleTable& rules);
 void addMovement(RuleTable& rules);
+void addIndexing(RuleTable& rules);
+void addRecurrent(RuleTable& rules);
 
 /// An input as the real numbers that it stands for: float32 where it is quantised, and otherwise as it is.
 ValueId realInput(NodeContext& context, size_t index);
-/// Applies the node's fused activation, and quantises the value where the node's output is quantised.
+/// The node's fused activation, where that is a clamp.
+std::optional<ops::Clamp> fusedClamp(const NodeContext& context);
+/// Quantises a real value where the node's output is quantised.
+ValueId stored(NodeContext& context, ValueId value);
+/// Applies the node's fused activation, then `stored`.
 ValueId finished(NodeContext& context, ValueId value);
 
 }  // namespace opscope::lowering::tflite

@@ -2,6 +2,8 @@
 #include "core/program/ops/movement.hpp"
 
 #include "core/lower/tflite/families.hpp"
+#include "core/program/ops/blocks.hpp"
+#include "core/program/ops/elementwise.hpp"
 #include "core/program/ops/views.hpp"
 
 namespace opscope::lowering::tflite {
@@ -43,6 +45,52 @@ Values pad(NodeContext& context) {
   return context.add(ops::Pad(), std::move(operands));
 }
 
+/// The padding is the zero point, so a quantised input is moved to a real zero and back.
+Values spaceToBatch(NodeContext& context) {
+  return stored(context, context.add(ops::SpaceToBatch(), {realInput(context, 0), context.input(1), context.input(2)}));
+}
+
+template <typename T>
+Values byBlocks(NodeContext& context) {
+  return context.add(T(context.node.intOr("block_size", 0)), {context.input(0)});
+}
+
+Values stridedSlice(NodeContext& context) {
+  const Node& node = context.node;
+  std::vector<ValueId> operands = context.inputs(0, 4);
+  if (node.boolOr("offset", false))
+    operands[2] = context.add(ops::Binary(ops::BinaryKind::Add), {operands[1], operands[2]});
+  return context.add(
+      ops::StridedSlice({node.intOr("begin_mask", 0), node.intOr("end_mask", 0), node.intOr("ellipsis_mask", 0),
+                         node.intOr("new_axis_mask", 0), node.intOr("shrink_axis_mask", 0)}),
+      std::move(operands));
+}
+
+/// One part for each of the node's outputs.
+Values splitInto(NodeContext& context, std::vector<ValueId> operands) {
+  return context.builder.addMany(ops::Split(std::ssize(context.node.outputs)), std::move(operands));
+}
+
+Values split(NodeContext& context) { return splitInto(context, {context.input(1), context.input(0)}); }
+
+Values splitBySizes(NodeContext& context) {
+  return splitInto(context, {context.input(0), context.input(2), context.input(1)});
+}
+
+Values pack(NodeContext& context) {
+  const int64_t axis = context.node.intOr("axis", 0);
+  std::vector<ValueId> parts = context.inputs();
+  for (ValueId& part : parts) part = context.add(ops::ExpandDims(), {part, context.ints({axis})});
+  return context.add(ops::Concat(axis), std::move(parts));
+}
+
+Values unpack(NodeContext& context) {
+  const int64_t axis = context.node.intOr("axis", 0);
+  Values parts = splitInto(context, {context.input(0), context.ints({axis})});
+  for (ValueId& part : parts) part = context.add(ops::Squeeze({axis}), {part});
+  return parts;
+}
+
 Values mirrorPad(NodeContext& context) {
   const bool reflects = context.node.stringOr("mode", "REFLECT") == "REFLECT";
   return context.add(ops::Pad(reflects ? ops::PadMode::Reflect : ops::PadMode::Symmetric), context.inputs(0, 2));
@@ -68,6 +116,15 @@ void addMovement(RuleTable& rules) {
   rules["PAD"] = pad;
   rules["PADV2"] = pad;
   rules["MIRROR_PAD"] = mirrorPad;
+  rules["STRIDED_SLICE"] = stridedSlice;
+  rules["SPLIT"] = split;
+  rules["SPLIT_V"] = splitBySizes;
+  rules["PACK"] = pack;
+  rules["UNPACK"] = unpack;
+  rules["SPACE_TO_BATCH_ND"] = spaceToBatch;
+  rules["BATCH_TO_SPACE_ND"] = direct<ops::BatchToSpace>;
+  rules["SPACE_TO_DEPTH"] = byBlocks<ops::SpaceToDepth>;
+  rules["DEPTH_TO_SPACE"] = byBlocks<ops::DepthToSpace>;
   rules["DENSIFY"] = densify;
 }
 

@@ -1,0 +1,80 @@
+#include "core/program/ops/quantized.hpp"
+
+#include <cmath>
+
+#include "core/program/rules.hpp"
+
+namespace opscope::ops {
+namespace {
+
+template <typename T>
+Levels levelsOf(int64_t zero) {
+  const Levels levels{dtypeOf<T>(), zero, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
+  if (zero < std::numeric_limits<int32_t>::min() || zero > std::numeric_limits<int32_t>::max()) {
+    fail("its zero point {} is out of range", zero);
+  }
+  return levels;
+}
+
+}  // namespace
+
+FixedPoint FixedPoint::of(double factor) {
+  if (std::isnan(factor) || factor < 0 || factor >= 0x1p30) fail("its scales give the unusable factor {}", factor);
+  FixedPoint result;
+  result.mantissa = std::llround(std::frexp(factor, &result.exponent) * 0x1p31);
+  if (result.mantissa > kInt32) result = {result.mantissa / 2, result.exponent + 1};
+  return result.exponent < -31 ? FixedPoint{} : result;
+}
+
+Levels Levels::of(DType type, int64_t zero) {
+  switch (type) {
+    case DType::Int8: return levelsOf<int8_t>(zero);
+    case DType::UInt8: return levelsOf<uint8_t>(zero);
+    case DType::Int16: return levelsOf<int16_t>(zero);
+    case DType::Int32: return levelsOf<int32_t>(zero);
+    default: fail("it cannot quantise to {}", dtypeName(type));
+  }
+}
+
+Shapes Rescale::outputShapes(std::span<const Fact> inputs) const {
+  const Shape& shape = shapeOf(inputs, 0);
+  const int64_t channels = shape.empty() ? 1 : shape.back();
+  if (factors.size() != 1 && std::ssize(factors) != channels) {
+    fail("its {} scales do not fit {} channels", factors.size(), channels);
+  }
+  if (inputs.size() > 1 && elementCount(shapeOf(inputs, 1)) != channels) {
+    fail("its bias of {} does not fit {} channels", shapeText(shapeOf(inputs, 1)), channels);
+  }
+  return oneShape(shape);
+}
+
+Shapes Quantize::outputShapes(std::span<const Fact> inputs) const { return oneShape(shapeOf(inputs, 0)); }
+
+std::vector<DType> Lookup::outputTypes(std::span<const Fact> inputs) const { return {operand(inputs, 1).dtype}; }
+
+Shapes Lookup::outputShapes(std::span<const Fact> inputs) const {
+  const Levels levels = Levels::of(operand(inputs, 0).dtype);
+  if (shapeOfRank(inputs, 1, 1)[0] != levels.high - levels.low + 1) fail("its table does not fit its input's type");
+  return oneShape(shapeOf(inputs, 0));
+}
+
+void roundToRange(std::span<float> values, DynamicRange range) {
+  if (range == DynamicRange::None || values.empty()) return;
+  const auto [least, most] = std::ranges::minmax(values);
+  const double low = std::min(least, 0.0F);
+  const double high = std::max(most, 0.0F);
+  if (low == high) return;
+  const bool isSymmetric = range == DynamicRange::Symmetric;
+  const double step = isSymmetric ? std::max(-low, high) / 127 : (high - low) / 255;
+  const auto zero = static_cast<float>(isSymmetric ? 0 : std::round(-128 - low / step));
+  const auto scale = static_cast<float>(step);
+  const float inverse = isSymmetric ? static_cast<float>(1 / step) : 1 / scale;
+  for (float& value : values) value = (std::clamp(std::round(zero + value * inverse), -128.0F, 127.0F) - zero) * scale;
+}
+
+Shapes RoundToRange::outputShapes(std::span<const Fact> inputs) const {
+  if (shapeOf(inputs, 0).empty()) fail("its input is a scalar");
+  return oneShape(shapeOf(inputs, 0));
+}
+
+}  // namespace opscope::ops
