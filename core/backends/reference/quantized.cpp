@@ -69,6 +69,31 @@ void lookUp(const ops::Lookup& /*op*/, Inputs inputs, Outputs outputs) {
   });
 }
 
+void resizeInFixedPoint(const ops::FixedPointResize& op, Inputs inputs, Outputs outputs) {
+  if (outputs[0].size() == 0 || inputs[0].size() == 0) return;
+  const Shape& shape = inputs[0].shape();
+  const std::vector<ops::ResizeTap> rows = op.taps(shape[1], outputs[0].dim(1));
+  const std::vector<ops::ResizeTap> columns = op.taps(shape[2], outputs[0].dim(2));
+  withLevels(outputs[0], [&]<typename Level>(std::span<Level> out) {
+    auto target = out.begin();
+    for (int64_t image = 0; image < shape[0]; ++image) {
+      const Level* in = inputs[0].data<Level>() + image * productOf(shape, 1, 4);
+      const auto across = [&](int64_t y, const ops::ResizeTap& x, int64_t c) {
+        const double left = in[(y * shape[2] + x.low) * shape[3] + c];
+        return left + (in[(y * shape[2] + x.high) * shape[3] + c] - left) * x.fraction;
+      };
+      for (const ops::ResizeTap& y : rows) {
+        for (const ops::ResizeTap& x : columns) {
+          for (int64_t c = 0; c < shape[3]; ++c) {
+            const double top = across(y.low, x, c);
+            *target++ = static_cast<Level>(nearest(top + (across(y.high, x, c) - top) * y.fraction));
+          }
+        }
+      }
+    }
+  });
+}
+
 void roundToRange(const ops::RoundToRange& op, Inputs inputs, Outputs outputs) {
   store(inputs[0], outputs[0]);
   const std::span<float> values = outputs[0].values<float>();
@@ -83,6 +108,7 @@ void addQuantized(KernelTable& table) {
   table.add(rescale);
   table.add(quantize);
   table.add(lookUp);
+  table.add(resizeInFixedPoint);
   table.add(roundToRange);
 }
 

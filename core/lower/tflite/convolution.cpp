@@ -54,7 +54,7 @@ class Product {
   }
 
   /// `narrow` is how TFLite's kernel rounds for 8 bits.
-  ValueId finish(ValueId sums, ops::Rounding narrow) const {
+  ValueId finish(ValueId sums, ops::Rounding narrow = ops::Rounding::TwiceUp) const {
     if (!isInteger_) return finished(context_, withBias(context_, sums, bias_));
     const bool hasBias = context_.hasInput(bias_);
     const bool isWide = context_.declaredInput(input_).dtype == DType::Int16 &&
@@ -66,7 +66,7 @@ class Product {
   }
 
   template <typename Convolution>
-  ValueId convolve(ValueId x, ValueId kernel, ops::Rounding narrow) const {
+  ValueId convolve(ValueId x, ValueId kernel, ops::Rounding narrow = ops::Rounding::TwiceUp) const {
     const Convolution operation(windowOf(context_.node));
     if (isInteger_ || !context_.hasInput(bias_)) return finish(context_.add(operation, {x, kernel}), narrow);
     return finished(context_, context_.add(operation, {x, kernel, realInput(context_, bias_)}));
@@ -93,8 +93,8 @@ Values conv2d(NodeContext& context) {
   const Product product(context, 0, 2);
   const std::vector<float>& scales = context.declaredInput(1).quantization.scales;
   const bool isPerChannel = std::ranges::adjacent_find(scales, std::not_equal_to()) != scales.end();
-  return product.convolve<ops::Conv2D>(product.images(isPerChannel), context.transpose(product.weights(), {1, 2, 3, 0}),
-                                       ops::Rounding::TwiceUp);
+  return product.convolve<ops::Conv2D>(product.images(isPerChannel),
+                                       context.transpose(product.weights(), {1, 2, 3, 0}));
 }
 
 /// Weights are [1, H, W, in * multiplier].
@@ -107,8 +107,10 @@ Values depthwiseConv2d(NodeContext& context) {
       input && input->size() == 4
           ? Shape{weights[1], weights[2], input->back(), -1}
           : Shape{weights[1], weights[2], -1, std::max<int64_t>(context.node.intOr("depth_multiplier", 1), 1)};
+  const ops::Rounding rounding =
+      context.dtype(context.input(0)) == DType::UInt8 ? ops::Rounding::Twice : ops::Rounding::TwiceUp;
   return product.convolve<ops::DepthwiseConv2D>(product.images(true), context.reshape(product.weights(), split),
-                                                ops::Rounding::Twice);
+                                                rounding);
 }
 
 /// (output shape, weights [out, H, W, in], x, optional bias)
@@ -116,8 +118,7 @@ Values transposeConv(NodeContext& context) {
   const Product product(context, 2, 3);
   const ValueId weights = context.transpose(product.weights(), {1, 2, 0, 3});
   const ops::TransposedConv2D operation(windowOf(context.node));
-  return product.finish(context.add(operation, {product.images(true), weights, context.input(0)}),
-                        ops::Rounding::Twice);
+  return product.finish(context.add(operation, {product.images(true), weights, context.input(0)}));
 }
 
 Values conv3d(NodeContext& context) {
@@ -146,7 +147,7 @@ Values fullyConnected(NodeContext& context) {
   if (isVector || (!isMatrix && !keepsAxes)) rows = context.reshape(rows, {-1, depth});
   ValueId sums = context.add(ops::MatMul(), {product.roundedRows(rows), context.transpose(product.weights(), {1, 0})});
   if (isVector && keepsAxes) sums = context.reshape(sums, {-1});
-  return product.finish(sums, ops::Rounding::TwiceUp);
+  return product.finish(sums);
 }
 
 Values batchMatMul(NodeContext& context) {
@@ -154,7 +155,7 @@ Values batchMatMul(NodeContext& context) {
   const bool isTransposed = context.node.boolOr("adj_x", false);
   const ops::MatMul operation(isTransposed, context.node.boolOr("adj_y", false));
   const ValueId left = isTransposed ? product.input() : product.roundedRows(product.input());
-  return product.finish(context.add(operation, {left, product.weights()}), ops::Rounding::Twice);
+  return product.finish(context.add(operation, {left, product.weights()}));
 }
 
 ValueId pooled(NodeContext& context, ops::PoolKind kind, ValueId value) {
@@ -163,17 +164,19 @@ ValueId pooled(NodeContext& context, ops::PoolKind kind, ValueId value) {
                      {value});
 }
 
-/// Quantised pools work on the stored values, whatever the scales.
+/// Stores a mean of stored values, which pools and resizing take whatever the scales.
+ValueId roundedMean(NodeContext& context, ValueId mean) {
+  ops::Levels levels = outputLevels(context);
+  levels.zeroPoint = 0;
+  // A float kernel may multiply by a reciprocal, and so leave an exact half just short.
+  return context.add(ops::Quantize(context.dtype(mean) == DType::Float32 ? 1 - 0x1p-22F : 1, levels), {mean});
+}
+
 Rule pool(ops::PoolKind kind) {
   return [kind](NodeContext& context) -> Values {
     if (!isQuantized(context)) return finished(context, pooled(context, kind, realInput(context, 0)));
-    ops::Levels levels = outputLevels(context);
-    levels.zeroPoint = 0;
-    const bool isNarrow = elementSize(levels.dtype) == 1;
-    const ValueId values = context.cast(context.input(0), isNarrow ? DType::Float32 : DType::Float64);
-    // A float kernel may multiply by a reciprocal, and so leave an exact half just short.
-    const float scale = isNarrow ? 1 - 0x1p-22F : 1;
-    return context.add(ops::Quantize(scale, levels), {pooled(context, kind, values)});
+    const DType exact = elementSize(context.declaredOutput().dtype) == 1 ? DType::Float32 : DType::Float64;
+    return roundedMean(context, pooled(context, kind, context.cast(context.input(0), exact)));
   };
 }
 
@@ -187,7 +190,13 @@ Rule resize(ops::ResizeMode mode) {
   return [mode](NodeContext& context) -> Values {
     const Node& node = context.node;
     const ops::Resize operation(mode, node.boolOr("align_corners", false), node.boolOr("half_pixel_centers", false));
-    return finished(context, context.add(operation, {realInput(context, 0), context.input(1)}));
+    const DType dtype = context.dtype(context.input(0));
+    if (mode == ops::ResizeMode::Bilinear && (dtype == DType::Int8 || dtype == DType::Int16)) {
+      return context.add(ops::FixedPointResize(operation), context.inputs(0, 2));
+    }
+    if (!isQuantized(context)) return context.cast(context.add(operation, context.inputs(0, 2)), dtype);
+    return roundedMean(context,
+                       context.add(operation, {context.cast(context.input(0), DType::Float32), context.input(1)}));
   };
 }
 

@@ -72,8 +72,8 @@ Rule binary(BinaryKind kind) {
 
 Rule reduction(ReduceKind kind) {
   return [kind](NodeContext& context) -> Values {
-    if (kind == ReduceKind::Mean || kind == ReduceKind::Sum) {
-      if (const std::optional<ValueId> exact = integerSum(context, kind == ReduceKind::Mean)) return *exact;
+    if (kind == ReduceKind::Mean) {
+      if (const std::optional<ValueId> exact = integerMean(context)) return *exact;
     }
     const ops::Reduce reduce(kind, context.node.boolOr("keep_dims", false));
     return finished(context, context.add(reduce, {realInput(context, 0), context.input(1)}));

@@ -114,14 +114,14 @@ Values detectionPostProcess(NodeContext& context) {
   const Node& node = context.node;
   const auto number = [&](std::string_view key) {
     if (node.attribute(key) == nullptr) fail("its option {} is missing. Convert the model again", key);
-    return static_cast<float>(node.floatOr(key, static_cast<double>(node.intOr(key, 0))));
+    return static_cast<float>(node.floatOr(key, 0));
   };
   const ops::DetectionPostProcess operation(
       {.classes = node.intOr("num_classes", 0),
        .mostDetections = node.intOr("max_detections", 0),
        .classesPerDetection = node.intOr("max_classes_per_detection", 1),
        .detectionsPerClass = node.intOr("detections_per_class", 100),
-       .suppressesByClass = node.boolOr("use_regular_nms", node.intOr("use_regular_nms", 0) != 0),
+       .suppressesByClass = node.boolOr("use_regular_nms", false),
        .scoreThreshold = number("nms_score_threshold"),
        .overlapThreshold = number("nms_iou_threshold"),
        .scales = {number("y_scale"), number("x_scale"), number("h_scale"), number("w_scale")}});

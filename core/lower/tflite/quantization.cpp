@@ -168,20 +168,24 @@ ValueId integerClamp(NodeContext& context, const ops::Clamp& clamp) {
   return context.add(rescale, {centredInput(context, 0)});
 }
 
-std::optional<ValueId> integerSum(NodeContext& context, bool isMean) {
-  const std::optional<Shape> shape = context.builder.fact(context.input(0)).shape;
-  if (!isQuantized(context) || !shape) return std::nullopt;
-  const ops::Reduce reduce(ops::ReduceKind::Sum, context.node.boolOr("keep_dims", false));
-  const ValueId sums = context.add(reduce, {centredInput(context, 0), context.input(1)});
-  const std::optional<Shape> kept = context.builder.fact(sums).shape;
-  if (!kept || elementCount(*shape) == 0) return std::nullopt;
-  FixedPoint factor = FixedPoint::of(inputScale(context, 0) / outputScale(context));
-  if (isMean) {
-    const int64_t count = elementCount(*shape) / elementCount(*kept);
-    const int shift = std::min({std::ilogb(static_cast<double>(count)), 32, 31 + factor.exponent});
-    factor = {(factor.mantissa << shift) / count, factor.exponent - shift};
-  }
-  return context.add(ops::Rescale({factor}, outputLevels(context)), {sums});
+std::optional<ValueId> integerMean(NodeContext& context) {
+  const Fact input = context.builder.fact(context.input(0));
+  const Fact axes = context.builder.fact(context.input(1));
+  if (!isQuantized(context) || elementSize(input.dtype) != 1 || !context.node.boolOr("keep_dims", false))
+    return std::nullopt;
+  if (!input.shape || input.shape->size() != 4 || elementCount(*input.shape) == 0 || !axes.constant)
+    return std::nullopt;
+  const Shape reduced = axes.constant.tensor().integers();
+  if (reduced != Shape{1, 2} && reduced != Shape{2, 1}) return std::nullopt;
+
+  const float from = scaleOf(context.declaredInput(0));
+  const float to = scaleOf(context.declaredOutput());
+  const FixedPoint factor = FixedPoint::of(from / (static_cast<float>(productOf(*input.shape, 1, 3)) * to));
+  Levels levels = outputLevels(context);
+  levels.zeroPoint -= std::llround(static_cast<float>(zeroOf(context.declaredInput(0))) * from / to);
+  const ValueId values = context.cast(context.input(0), DType::Float32);
+  const ValueId sums = context.add(ops::Reduce(ops::ReduceKind::Sum, true), {values, context.input(1)});
+  return context.add(ops::Rescale({factor}, levels, ops::Rounding::TwiceUp), {sums});
 }
 
 }  // namespace opscope::lowering::tflite

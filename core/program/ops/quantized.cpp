@@ -58,6 +58,20 @@ Shapes Lookup::outputShapes(std::span<const Fact> inputs) const {
   return oneShape(shapeOf(inputs, 0));
 }
 
+std::vector<ResizeTap> FixedPointResize::taps(int64_t inputSize, int64_t outputSize) const {
+  constexpr int64_t kOne = 1 << 10;
+  const int64_t ends = resize.alignCorners && outputSize > 1 ? 1 : 0;
+  const int64_t step = (kOne * (inputSize - ends) + (outputSize - ends) / 2) / (outputSize - ends);
+  std::vector<ResizeTap> result(outputSize);
+  for (int64_t i = 0; i < outputSize; ++i) {
+    const int64_t start = resize.halfPixelCenters ? step / 2 - kOne / 2 : 0;
+    const int64_t place = std::clamp<int64_t>(start + i * step, 0, (inputSize - 1) * kOne);
+    result[i] = {static_cast<int32_t>(place / kOne), static_cast<int32_t>((place + kOne - 1) / kOne),
+                 static_cast<float>(place % kOne) / kOne};
+  }
+  return result;
+}
+
 void roundToRange(std::span<float> values, DynamicRange range) {
   if (range == DynamicRange::None || values.empty()) return;
   const auto [least, most] = std::ranges::minmax(values);

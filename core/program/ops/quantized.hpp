@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/program/program.hpp"
+#include "core/program/ops/resize.hpp"
 
 // The steps of TFLite's integer arithmetic. Its sums of products run on the float ops, over whole numbers.
 namespace opscope::ops {
@@ -86,6 +86,16 @@ struct Lookup final : Operation {
   std::string_view name() const override { return "Lookup"; }
   std::vector<DType> outputTypes(std::span<const Fact> inputs) const override;
   Shapes outputShapes(std::span<const Fact> inputs) const override;
+};
+
+/// (integers NHWC, size [2]): a bilinear resize whose places have ten bits after the point.
+struct FixedPointResize final : Operation {
+  explicit FixedPointResize(Resize bilinear) : resize(std::move(bilinear)) {}
+  std::string_view name() const override { return "FixedPointResize"; }
+  Shapes outputShapes(std::span<const Fact> inputs) const override { return resize.outputShapes(inputs); }
+  std::vector<ResizeTap> taps(int64_t inputSize, int64_t outputSize) const;
+
+  Resize resize;
 };
 
 /// How a dynamic-range kernel spreads the levels of int8 over its input.
