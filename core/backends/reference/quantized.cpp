@@ -53,9 +53,10 @@ void rescale(const ops::Rescale& op, Inputs inputs, Outputs outputs) {
 void quantize(const ops::Quantize& op, Inputs inputs, Outputs outputs) {
   const Tensor real = inputs[0].converted(DType::Float32);
   withLevels(outputs[0], [&]<typename Level>(std::span<Level> out) {
-    std::ranges::transform(real.values<float>(), out.begin(), [scale = op.scale, levels = op.levels](float value) {
-      return static_cast<Level>(levels.stored(nearest(value / scale)));
-    });
+    std::ranges::transform(real.values<float>(), out.begin(),
+                           [inverse = 1 / op.scale, levels = op.levels](float value) {
+                             return static_cast<Level>(levels.stored(nearest(value * inverse)));
+                           });
   });
 }
 

@@ -66,7 +66,7 @@ class Product {
   }
 
   template <typename Convolution>
-  ValueId convolve(ValueId x, ValueId kernel, ops::Rounding narrow = ops::Rounding::TwiceUp) const {
+  ValueId convolve(ValueId x, ValueId kernel, ops::Rounding narrow) const {
     const Convolution operation(windowOf(context_.node));
     if (isInteger_ || !context_.hasInput(bias_)) return finish(context_.add(operation, {x, kernel}), narrow);
     return finished(context_, context_.add(operation, {x, kernel, realInput(context_, bias_)}));
@@ -93,8 +93,11 @@ Values conv2d(NodeContext& context) {
   const Product product(context, 0, 2);
   const std::vector<float>& scales = context.declaredInput(1).quantization.scales;
   const bool isPerChannel = std::ranges::adjacent_find(scales, std::not_equal_to()) != scales.end();
-  return product.convolve<ops::Conv2D>(product.images(isPerChannel),
-                                       context.transpose(product.weights(), {1, 2, 3, 0}));
+  const std::optional<Shape> input = context.builder.fact(context.input(0)).shape;
+  const bool isGrouped = input && !input->empty() && input->back() != shapeOfRank(context, 1, 4)[3];
+  return product.convolve<ops::Conv2D>(product.images(isPerChannel || isGrouped),
+                                       context.transpose(product.weights(), {1, 2, 3, 0}),
+                                       isGrouped ? ops::Rounding::Twice : ops::Rounding::TwiceUp);
 }
 
 /// Weights are [1, H, W, in * multiplier].

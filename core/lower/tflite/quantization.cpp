@@ -58,6 +58,17 @@ ValueId integerPrelu(NodeContext& context) {
   return rescaled(context, context.add(ops::Binary(BinaryKind::Add), halves), 1);
 }
 
+/// TFLite's kernel for the mean of each channel takes the zero point away after it has rounded.
+ValueId pictureMean(NodeContext& context, const ops::Reduce& sum, int64_t count) {
+  const float from = scaleOf(context.declaredInput(0));
+  const float to = scaleOf(context.declaredOutput());
+  const FixedPoint factor = FixedPoint::of(from / (static_cast<float>(count) * to));
+  Levels levels = outputLevels(context);
+  levels.zeroPoint -= std::llround(static_cast<float>(zeroOf(context.declaredInput(0))) * from / to);
+  const ValueId sums = context.add(sum, {context.cast(context.input(0), DType::Float32), context.input(1)});
+  return context.add(ops::Rescale({factor}, levels, ops::Rounding::TwiceUp), {sums});
+}
+
 int64_t asInt16(int64_t value) { return std::clamp<int64_t>(value, -32768, 32767); }
 int64_t timesShort(int64_t value, const FixedPoint& factor) {
   return asInt16((value * factor.shortMantissa() + (1 << 14)) >> 15);
@@ -169,23 +180,22 @@ ValueId integerClamp(NodeContext& context, const ops::Clamp& clamp) {
 }
 
 std::optional<ValueId> integerMean(NodeContext& context) {
-  const Fact input = context.builder.fact(context.input(0));
-  const Fact axes = context.builder.fact(context.input(1));
-  if (!isQuantized(context) || elementSize(input.dtype) != 1 || !context.node.boolOr("keep_dims", false))
-    return std::nullopt;
-  if (!input.shape || input.shape->size() != 4 || elementCount(*input.shape) == 0 || !axes.constant)
-    return std::nullopt;
-  const Shape reduced = axes.constant.tensor().integers();
-  if (reduced != Shape{1, 2} && reduced != Shape{2, 1}) return std::nullopt;
+  const std::optional<Shape> shape = context.builder.fact(context.input(0)).shape;
+  const Constant axes = context.builder.fact(context.input(1)).constant;
+  if (!isQuantized(context) || !shape || !axes || elementCount(*shape) == 0) return std::nullopt;
+  const ops::Reduce sum(ops::ReduceKind::Sum, context.node.boolOr("keep_dims", false));
+  const std::vector<bool> isReduced = ops::Reduce::reducedAxes(shape->size(), axes.tensor());
+  int64_t count = 1;
+  for (size_t axis = 0; axis < shape->size(); ++axis) count *= isReduced[axis] ? (*shape)[axis] : 1;
+  const bool isNarrow = elementSize(context.declaredOutput().dtype) == 1;
+  if (isNarrow && sum.keepDims && isReduced == std::vector{false, true, true, false})
+    return pictureMean(context, sum, count);
 
-  const float from = scaleOf(context.declaredInput(0));
-  const float to = scaleOf(context.declaredOutput());
-  const FixedPoint factor = FixedPoint::of(from / (static_cast<float>(productOf(*input.shape, 1, 3)) * to));
-  Levels levels = outputLevels(context);
-  levels.zeroPoint -= std::llround(static_cast<float>(zeroOf(context.declaredInput(0))) * from / to);
-  const ValueId values = context.cast(context.input(0), DType::Float32);
-  const ValueId sums = context.add(ops::Reduce(ops::ReduceKind::Sum, true), {values, context.input(1)});
-  return context.add(ops::Rescale({factor}, levels, ops::Rounding::TwiceUp), {sums});
+  const FixedPoint ratio = FixedPoint::of(inputScale(context, 0) / outputScale(context));
+  const int shift = std::min({std::ilogb(static_cast<double>(count)), 32, 31 + ratio.exponent});
+  const FixedPoint factor{(ratio.mantissa << shift) / count, ratio.exponent - shift};
+  const ValueId sums = context.add(sum, {centredInput(context, 0), context.input(1)});
+  return context.add(ops::Rescale({factor}, outputLevels(context)), {sums});
 }
 
 }  // namespace opscope::lowering::tflite

@@ -34,7 +34,6 @@ std::optional<ValueId> integerBinary(NodeContext& context, ops::BinaryKind kind)
 ValueId integerLeakyRelu(NodeContext& context, float alpha);
 ValueId integerHardSwish(NodeContext& context);
 ValueId integerClamp(NodeContext& context, const ops::Clamp& clamp);
-/// Only the mean of each channel of a picture has an integer kernel.
 std::optional<ValueId> integerMean(NodeContext& context);
 
 }  // namespace opscope::lowering::tflite
