@@ -83,7 +83,7 @@ void roundToRange(std::span<float> values, DynamicRange range) {
   const auto zero = static_cast<float>(isSymmetric ? 0 : std::round(-128 - low / step));
   const auto scale = static_cast<float>(step);
   const float inverse = isSymmetric ? static_cast<float>(1 / step) : 1 / scale;
-  for (float& value : values) value = (std::clamp(std::round(zero + value * inverse), -128.0F, 127.0F) - zero) * scale;
+  for (float& value : values) value = (std::clamp(zero + std::round(value * inverse), -128.0F, 127.0F) - zero) * scale;
 }
 
 Shapes RoundToRange::outputShapes(std::span<const Fact> inputs) const {
