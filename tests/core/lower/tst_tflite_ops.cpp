@@ -85,7 +85,7 @@ class TestTfLiteOps : public QObject {
     const auto graph = openGraph(pathOf("recurrent_float32.tflite"));
     const TensorRef input = graph->inputs[0].tensor;
     const auto runner = makeRunner(*graph, {{input, DType::Float32, {1, 3, 5}}}, {graph->outputs[0].tensor}, {});
-    const Tensor first = runner->run({patternTensor(DType::Float32, {1, 3, 5})}).outputs[0];
+    const Tensor first = runner->run(std::vector{patternTensor(DType::Float32, {1, 3, 5})}).outputs[0];
     const Tensor both = outputsOf(*graph)[0];
     OPSCOPE_VERIFY_CLOSE(first, Tensor::copyOf(DType::Float32, {1, 3, 4}, {both.bytes(), both.byteSize() / 2}), 1e-6);
   }
