@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "core/tensor/error.hpp"
+#include "core/formats/reading.hpp"
 #include "core/tensor/limits.hpp"
 
 namespace opscope {
@@ -32,10 +32,6 @@ size_t checkedFileSize(const std::string& path) {
   if (!fs::is_regular_file(status)) fail("'{}' is a device or a pipe. Save its content to a file first", path);
   const uintmax_t size = fs::file_size(path, error);
   if (error) fail("cannot open '{}': {}", path, error.message());
-  if (size > static_cast<uintmax_t>(limits().unpackedBytes)) {
-    fail("'{}' has {} MB, above the limit of {} MB. If that is intended, raise --max-unpacked-mb", path, size >> 20U,
-         limits().unpackedBytes >> 20);
-  }
   return size;
 }
 
@@ -43,16 +39,13 @@ struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
 
-}  // namespace
-
-Blob readFile(const std::string& path, const std::stop_token& stop, const ReadProgress& progress) {
-  const size_t size = checkedFileSize(path);
+Blob readStart(const std::string& path, size_t size, const std::stop_token& stop, const ReadProgress& progress) {
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
   if (!file) fail("cannot open '{}': {}", path, std::generic_category().message(errno));
   const std::shared_ptr<std::byte> memory = allocateAligned(size);
   constexpr size_t kChunk = size_t{8} << 20U;
   for (size_t done = 0; done < size; done += kChunk) {
-    if (stop.stop_requested()) throw Cancelled();
+    checkStop(stop);
     const size_t wanted = std::min(kChunk, size - done);
     if (std::fread(memory.get() + done, 1, wanted, file.get()) != wanted) {
       fail("cannot read '{}' to its end. If it is still being written, wait and open it again", path);
@@ -60,6 +53,21 @@ Blob readFile(const std::string& path, const std::stop_token& stop, const ReadPr
     if (progress) progress(path, static_cast<double>(done + wanted) / static_cast<double>(size));
   }
   return {{memory.get(), size}, memory};
+}
+
+}  // namespace
+
+Blob readFile(const std::string& path, const std::stop_token& stop, const ReadProgress& progress) {
+  const size_t size = checkedFileSize(path);
+  if (size > static_cast<uintmax_t>(limits().unpackedBytes)) {
+    fail("'{}' has {} MB, above the limit of {} MB. If that is intended, raise --max-unpacked-mb", path, size >> 20U,
+         limits().unpackedBytes >> 20);
+  }
+  return readStart(path, size, stop, progress);
+}
+
+Blob readFileHead(const std::string& path) {
+  return readStart(path, std::min(checkedFileSize(path), kHeadBytes), {}, {});
 }
 
 DiskFolder::DiskFolder(const std::string& path, std::stop_token stop, ReadProgress progress)
@@ -85,10 +93,7 @@ bool DiskFolder::contains(const std::string& relativePath) const {
 }
 
 Blob DiskFolder::read(const std::string& relativePath) const {
-  if (!staysInside(relativePath)) {
-    fail("the path '{}' leads outside the model's folder. Copy the file into the folder, and name it there",
-         relativePath);
-  }
+  if (!staysInside(relativePath)) failOutsideFolder(relativePath);
   if (!contains(relativePath)) fail("'{}' is missing. Copy all of the model's files into '{}'", relativePath, root_);
   return readFile(fs::path(root_) / relativePath, stop_, progress_);
 }

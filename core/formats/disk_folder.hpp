@@ -6,6 +6,8 @@ namespace opscope {
 
 /// A copy of a whole file, so that a model survives the file being exported again. Throws with the path and the cause.
 Blob readFile(const std::string& path, const std::stop_token& stop = {}, const ReadProgress& progress = {});
+/// Its first `kHeadBytes` bytes.
+Blob readFileHead(const std::string& path);
 
 /// A folder on disk. No path leads out of it, neither by ".." nor by a symbolic link.
 class DiskFolder final : public Folder {

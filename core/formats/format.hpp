@@ -10,6 +10,9 @@
 
 namespace opscope {
 
+/// How much of a file's start is enough to recognise it.
+inline constexpr size_t kHeadBytes = size_t{256} << 10U;
+
 /// The bytes of a file. Tensors may look straight into them, by sharing `owner`.
 struct Blob {
   std::span<const std::byte> bytes;

@@ -1,39 +1,41 @@
 #include "core/formats/open.hpp"
 
 #include "core/formats/disk_folder.hpp"
-#include "core/formats/graphdef/graphdef_format.hpp"
+#include "core/formats/foreign.hpp"
 #include "core/formats/impostors.hpp"
-#include "core/formats/tfjs/tfjs_format.hpp"
-#include "core/formats/tflite/tflite_format.hpp"
-#include "core/tensor/error.hpp"
+#include "core/formats/reading.hpp"
+#include "core/formats/search.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope {
-namespace {
 
-const Format& formatOf(const Blob& content) {
-  for (const Format* format : {&tfliteFormat(), &tfjsFormat(), &graphDefFormat()}) {
-    if (format->recognises(content)) return *format;
-  }
-  if (const auto impostor = describeImpostor(content)) fail("it is {}", *impostor);
-  fail("it is not in a model format that opscope reads. Open a TFLite file or the model.json of a TF.js graph model");
-}
-
-}  // namespace
+SeveralModels::SeveralModels(const std::string& container, std::vector<std::string> paths)
+    : Error(
+          fmt::format("'{}' holds {} models. Name one of them:\n  {}", container, paths.size(), joined(paths, "\n  "))),
+      paths_(std::make_shared<const std::vector<std::string>>(std::move(paths))) {}
 
 Graph readModel(const ModelFile& file) {
-  try {
-    return formatOf(file.content).read(file);
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error& error) {
-    fail("cannot read '{}': {}", file.name, error.what());
-  }
+  return within("cannot read", file.name, [&] {
+    if (const Format* format = formatOf(file.content)) return format->read(file);
+    if (const auto foreign = describeForeignModel(file.content)) fail("it is {}", *foreign);
+    if (const auto impostor = describeImpostor(file.content)) fail("it is {}", *impostor);
+    fail(
+        "it is not in a model format that opscope reads. Open a TFLite file, the model.json of a TF.js graph model, a "
+        "GraphDef, a SavedModel, or a folder or archive that holds one");
+  });
 }
 
 Graph readModel(const std::string& path, const std::stop_token& stop, const ReadProgress& progress) {
-  const Blob content = readFile(path, stop, progress);
-  const DiskFolder folder = DiskFolder::around(path, stop, progress);
-  return readModel(ModelFile{path, content, &folder, stop});
+  const std::vector<Candidate> found = findModels(path, stop, progress);
+  if (found.size() > 1) throw SeveralModels(path, pathsOf(found));
+  const Candidate& model = found.front();
+  if (model.archive) {
+    const ArchiveFolder folder(*model.archive, model.member);
+    const Blob content = within("cannot read", model.path, [&] { return model.archive->read(model.member); });
+    return readModel(ModelFile{model.path, content, &folder, stop});
+  }
+  const DiskFolder folder = DiskFolder::around(model.path, stop, progress);
+  return readModel(ModelFile{model.path, readFile(model.path, stop, progress), &folder, stop});
 }
 
 }  // namespace opscope

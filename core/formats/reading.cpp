@@ -27,6 +27,11 @@ void checkNodeCount(size_t count) {
   }
 }
 
+void failOutsideFolder(const std::string& relativePath) {
+  fail("the path '{}' leads outside the model's folder. Copy the file into the folder, and name it there",
+       relativePath);
+}
+
 void checkRank(size_t rank) {
   constexpr size_t kMostAxes = 254;  // TensorFlow's own limit
   if (rank > kMostAxes) fail("a shape has {} axes, so the file is damaged. Download or export it again", rank);

@@ -15,6 +15,8 @@ void checkNodeCount(size_t count);
 /// Throws where a shape has more axes than any framework allows.
 void checkRank(size_t rank);
 
+[[noreturn]] void failOutsideFolder(const std::string& relativePath);
+
 inline void checkStop(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Cancelled();
 }

@@ -49,8 +49,12 @@ Blob asUtf8(const Blob& content) {
   return content;
 }
 
+Blob textHead(const Blob& content) {
+  return asUtf8({content.bytes.first(std::min(content.bytes.size(), kHeadBytes)), content.owner});
+}
+
 std::string textStart(const Blob& content) {
-  const Blob head = asUtf8({content.bytes.first(std::min<size_t>(content.bytes.size(), 65536)), content.owner});
+  const Blob head = textHead(content);
   const std::string_view text = head.text();
   return std::string(text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()), 1000));
 }

@@ -38,16 +38,17 @@ ValueList valueListOf(DType dtype) {
   }
 }
 
-/// Packed strings are all their lengths, and then all their bytes.
-std::vector<std::string> unpackStrings(std::string_view content, int64_t count) {
+}  // namespace
+
+Tensor unpackStrings(std::string_view content, const Shape& shape, size_t gap) {
+  const int64_t count = elementCount(shape);
   std::string_view lengths = content;
   for (int64_t i = 0; i < count; ++i) wire::takeNumber(content);
+  wire::takeBytes(content, gap);
   std::vector<std::string> strings(count);
   for (std::string& text : strings) text = wire::takeBytes(content, wire::takeNumber(lengths));
-  return strings;
+  return Tensor::ofStrings(shape, std::move(strings));
 }
-
-}  // namespace
 
 DeclaredShape shapeOf(std::string_view proto) {
   constexpr uint64_t kDim = 2;
@@ -100,7 +101,7 @@ Tensor TensorReader::readNumbers(std::string_view proto, DType dtype, const Shap
 Tensor TensorReader::readStrings(std::string_view proto, const Shape& shape) {
   const int64_t count = elementCount(shape);
   const std::string_view content = fieldOf(proto, kContent).bytes;
-  if (!content.empty()) return Tensor::ofStrings(shape, unpackStrings(content, count));
+  if (!content.empty()) return unpackStrings(content, shape, 0);
   std::vector<std::string> strings;
   for (const Field& field : Fields(proto)) {
     if (field.number == kStrings && std::ssize(strings) < count) strings.emplace_back(field.bytes);

@@ -6,6 +6,8 @@ namespace opscope::graphdef {
 
 /// Reads a TensorShapeProto.
 DeclaredShape shapeOf(std::string_view proto);
+/// Reads strings that are packed as all their lengths, `gap` other bytes, and then all their bytes.
+Tensor unpackStrings(std::string_view content, const Shape& shape, size_t gap);
 
 /// Reads the TensorProtos of one file. A tensor may list fewer values than it has elements, and the last then repeats.
 /// Such memory stays untouched until `finish`, so a file that asks for too much is refused before it costs anything.

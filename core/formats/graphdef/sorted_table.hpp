@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace opscope::graphdef {
+
+/// The entries of a table in LevelDB's layout, which is how a checkpoint's index is stored. The values look into
+/// `file`.
+std::map<std::string, std::string_view> readSortedTable(std::string_view file);
+
+}  // namespace opscope::graphdef

@@ -1,0 +1,225 @@
+#include "core/formats/search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "core/formats/disk_folder.hpp"
+#include "core/formats/foreign.hpp"
+#include "core/formats/graphdef/graphdef_format.hpp"
+#include "core/formats/impostors.hpp"
+#include "core/formats/reading.hpp"
+#include "core/formats/text.hpp"
+#include "core/formats/tfjs/tfjs_format.hpp"
+#include "core/formats/tflite/tflite_format.hpp"
+#include "core/tensor/limits.hpp"
+#include "core/tensor/text.hpp"
+
+namespace opscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Role : uint8_t {
+  Other,
+  Model,
+  Fallback,  ///< counts only where there is no model: a checkpoint's graph, a foreign model, a failed download
+  Archive,
+};
+
+bool isNamedAsModel(std::string_view name) {
+  constexpr std::array<std::string_view, 5> kEndings{"model.json", ".tflite", ".pb", ".task", ".onnx"};
+  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
+Role roleOfJson(std::string_view name, const Blob& head) {
+  const Blob text = textHead(head);
+  const auto holds = [&](std::string_view word) { return text.text().find(word) != std::string_view::npos; };
+  if (!holds("\"modelTopology\"") && !holds("\"weightsManifest\""))
+    return isNamedAsModel(name) ? Role::Fallback : Role::Other;
+  return holds("\"layers-model\"") || holds("\"keras_version\"") ? Role::Fallback : Role::Model;
+}
+
+Role roleOf(std::string_view name, const Blob& head) {
+  const Format* const format = formatOf(head);
+  if (format == &tfjsFormat()) return roleOfJson(name, head);
+  if (format != nullptr) return name.ends_with(".meta") ? Role::Fallback : Role::Model;
+  if (Archive::recognises(head)) return Role::Archive;
+  return describeForeignModel(head) || (isNamedAsModel(name) && describeImpostor(head)) ? Role::Fallback : Role::Other;
+}
+
+/// Such as .git, whose store holds a copy of each large file, and what macOS adds to its archives.
+bool isHidden(std::string_view name) {
+  return (name.starts_with('.') && !name.starts_with("..")) || name.find("/.") != std::string_view::npos;
+}
+
+/// Whether `path` is `outer`, or lies in that folder or archive.
+bool isAtOrBelow(std::string_view path, std::string_view outer) {
+  return path.starts_with(outer) &&
+         (path.size() == outer.size() || path[outer.size()] == '/' || path[outer.size()] == '#');
+}
+
+class Search {
+ public:
+  /// `wanted` is a full "archive#member", or empty for every model.
+  Search(std::string wanted, const std::stop_token& stop, const ReadProgress& progress)
+      : wanted_(std::move(wanted)), stop_(stop), progress_(progress) {}
+
+  /// Nothing where the folder or archive holds no candidate.
+  std::vector<Candidate> run(const std::string& path) {
+    std::error_code error;
+    if (fs::is_directory(path, error)) {
+      searchFolder(path);
+    } else {
+      searchArchiveFile(path);
+    }
+    if (models_.empty() && fallbacks_.empty() && !firstFailure_.empty()) throw Error(firstFailure_);
+    std::vector<Candidate>& found = models_.empty() ? fallbacks_ : models_;
+    std::ranges::sort(found, {}, &Candidate::path);
+    found.erase(std::ranges::unique(found, {}, &Candidate::path).begin(), found.end());
+    return std::move(found);
+  }
+
+ private:
+  struct Entry {
+    Candidate candidate;
+    Role role;
+    size_t size;
+  };
+
+  void searchFolder(const std::string& folder) {
+    constexpr size_t kMostFiles = 50'000;
+    std::vector<Entry> entries;
+    size_t files = 0;
+    std::error_code error;
+    fs::recursive_directory_iterator walk(folder, fs::directory_options::skip_permission_denied, error);
+    for (; !error && walk != fs::end(walk); walk.increment(error)) {
+      checkStop(stop_);
+      if (++files > kMostFiles) fail("'{}' holds more than {} files. Open the model's own folder", folder, kMostFiles);
+      const std::string path = walk->path();
+      std::error_code notAFile;
+      const size_t size = walk->file_size(notAFile);
+      if (isHidden(walk->path().filename().string())) {
+        walk.disable_recursion_pending();
+      } else if (!notAFile) {
+        attempt([&] { entries.push_back({{.path = path}, roleOf(path, readFileHead(path)), size}); });
+      }
+    }
+    if (error) fail("cannot open the folder '{}': {}", folder, error.message());
+    collect(entries, [&](const Candidate& inner) { searchArchiveFile(inner.path); });
+  }
+
+  void searchArchiveFile(const std::string& path) {
+    const Blob content = readFile(path, stop_, progress_);
+    UnpackBudget budget(content.bytes.size());
+    searchArchive(path, content, budget, 1);
+  }
+
+  void searchArchive(const std::string& path, const Blob& content, UnpackBudget& budget, int64_t depth) {
+    std::vector<Entry> entries;
+    std::optional<std::string> foreign;
+    const auto visit = [&](const std::string& name, size_t size, const Blob& head) {
+      if (!foreign) foreign = describeForeignArchive(name);
+      Candidate candidate{.path = fmt::format("{}#{}", path, name), .member = name};
+      Role role = roleOf(name, head);
+      if (candidate.path == wanted_ && role != Role::Archive) role = Role::Model;
+      const bool isWanted = wanted_.empty()
+                                ? !isHidden(name)
+                                : isAtOrBelow(candidate.path, wanted_) || isAtOrBelow(wanted_, candidate.path);
+      if (isWanted && role != Role::Other) entries.push_back({std::move(candidate), role, size});
+    };
+    const auto archive = within("cannot read", path, [&] {
+      if (depth > limits().nesting) {
+        fail("archives are nested deeper than the limit of {}. If that is intended, raise --max-nesting",
+             limits().nesting);
+      }
+      auto opened = std::make_shared<const Archive>(ModelFile{path, content, nullptr, stop_}, budget, visit, progress_);
+      if (foreign && std::ranges::count(entries, Role::Model, &Entry::role) == 0) fail("it is {}", *foreign);
+      return opened;
+    });
+    for (Entry& entry : entries) entry.candidate.archive = archive;
+    collect(entries,
+            [&](const Candidate& inner) { searchArchive(inner.path, archive->read(inner.member), budget, depth + 1); });
+  }
+
+  template <typename SearchInner>
+  void collect(const std::vector<Entry>& entries, const SearchInner& searchInner) {
+    for (const Entry& entry : entries) {
+      if (entry.role == Role::Model) models_.push_back(entry.candidate);
+      if (entry.role == Role::Fallback) fallbacks_.push_back(entry.candidate);
+    }
+    // A large archive beside a model is most likely its data set.
+    constexpr size_t kLargeBytes = size_t{128} << 20U;
+    for (const Entry& entry : entries) {
+      if (entry.role == Role::Archive && (models_.empty() || entry.size < kLargeBytes))
+        attempt([&] { searchInner(entry.candidate); });
+    }
+  }
+
+  /// A file that cannot be read matters only where nothing else is found.
+  template <typename Action>
+  void attempt(const Action& action) {
+    try {
+      action();
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      if (firstFailure_.empty()) firstFailure_ = error.what();
+    }
+  }
+
+  std::string wanted_;
+  const std::stop_token& stop_;
+  const ReadProgress& progress_;
+  std::vector<Candidate> models_;
+  std::vector<Candidate> fallbacks_;
+  std::string firstFailure_;
+};
+
+/// The length of the part of "archive#member" that is on disk. A '#' may be part of a real name too.
+size_t lengthOnDisk(const std::string& path) {
+  std::error_code error;
+  for (size_t end = path.size(); end != std::string::npos && end > 0; end = path.rfind('#', end - 1)) {
+    if (fs::exists(path.substr(0, end), error)) return end;
+  }
+  return path.size();
+}
+
+}  // namespace
+
+const Format* formatOf(const Blob& head) {
+  for (const Format* format : {&tfliteFormat(), &tfjsFormat(), &graphDefFormat()}) {
+    if (format->recognises(head)) return format;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> pathsOf(const std::vector<Candidate>& candidates) {
+  std::vector<std::string> paths(candidates.size());
+  std::ranges::transform(candidates, paths.begin(), &Candidate::path);
+  return paths;
+}
+
+std::vector<Candidate> findModels(const std::string& path, const std::stop_token& stop, const ReadProgress& progress) {
+  const std::string container = path.substr(0, lengthOnDisk(path));
+  std::string member = normalMemberName(path.substr(std::min(container.size() + 1, path.size())));
+  if (member.ends_with('/')) member.pop_back();
+  std::error_code error;
+  if (fs::is_directory(container, error)) {
+    if (!member.empty()) return findModels(fs::path(container) / member, stop, progress);
+  } else if (roleOf(container, readFileHead(container)) != Role::Archive) {
+    if (!member.empty())
+      fail("'{}' is not an archive, so it has no member '{}'. Leave out the '#' part", container, member);
+    return {{.path = container}};
+  }
+  std::vector<Candidate> found =
+      Search(member.empty() ? "" : fmt::format("{}#{}", container, member), stop, progress).run(container);
+  if (!found.empty()) return found;
+  if (!member.empty()) {
+    fail("'{}' has no model '{}'. Open one of: {}", container, member,
+         abridged(pathsOf(findModels(container, stop, progress)), 20));
+  }
+  fail("'{}' holds no model. opscope reads TFLite, TF.js graph models, GraphDef and SavedModel", container);
+}
+
+}  // namespace opscope
