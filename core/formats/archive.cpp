@@ -123,7 +123,7 @@ class Archive::Cursor {
   }
 
   [[noreturn]] void failDamaged() const {
-    if (archive_read_has_encrypted_entries(handle_.get()) > 0)
+    if (entry_ != nullptr && archive_entry_is_encrypted(entry_) != 0)
       fail("the archive is encrypted. Unpack it with its password, and open the folder");
     const char* const cause = archive_error_string(handle_.get());
     fail("the archive is truncated or damaged ({}). Download it again", cause != nullptr ? cause : "it ends early");

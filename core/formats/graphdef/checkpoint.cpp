@@ -143,10 +143,10 @@ Shape shapeOfEntry(std::string_view entry) { return shapeOf(fieldOf(entry, kShap
 
 }  // namespace
 
-Checkpoint::Checkpoint(const Folder& folder, std::string prefix)
-    : folder_(folder), prefix_(std::move(prefix)), index_(readPart(prefix_ + ".index")) {
+Checkpoint::Checkpoint(const Folder& folder, std::string prefix) : folder_(folder), prefix_(std::move(prefix)) {
+  const Blob index = readPart(prefix_ + ".index");
   within("the index", prefix_ + ".index", [&] {
-    entries_ = readSortedTable(index_.text());
+    entries_ = readSortedTable(index.text());
     const std::string_view header = entries_[""];
     shardCount_ = fieldOf(header, 1).bits;
     if (fieldOf(header, 2).bits != 0) fail("it is big-endian. Export the model on a little-endian machine");

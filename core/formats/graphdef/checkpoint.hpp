@@ -24,8 +24,7 @@ class Checkpoint {
 
   const Folder& folder_;
   std::string prefix_;
-  Blob index_;
-  std::map<std::string, std::string_view> entries_;
+  std::map<std::string, std::string> entries_;
   std::map<uint64_t, Blob> shards_;
   uint64_t shardCount_ = 0;
   uint64_t bytesRead_ = 0;

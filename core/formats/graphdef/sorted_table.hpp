@@ -6,8 +6,7 @@
 
 namespace opscope::graphdef {
 
-/// The entries of a table in LevelDB's layout, which is how a checkpoint's index is stored. The values look into
-/// `file`.
-std::map<std::string, std::string_view> readSortedTable(std::string_view file);
+/// The entries of a table in LevelDB's layout, which is how a checkpoint's index is stored.
+std::map<std::string, std::string> readSortedTable(std::string_view file);
 
 }  // namespace opscope::graphdef
