@@ -1,5 +1,6 @@
 #include "core/formats/graphdef/graph_reader.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/formats/reading.hpp"
@@ -135,6 +136,7 @@ void GraphReader::readNode(std::string_view nodeDef, int32_t function) {
   });
   if (node.name.empty() || node.op.empty())
     fail("the node '{}' lacks a name or an op. Export the model again", node.name);
+  std::ranges::stable_sort(node.attributes, {}, &Attribute::name);  // a file has them in any order
   declareOutput(node);
   linker_.addNode(std::move(node), std::move(inputs));
 }

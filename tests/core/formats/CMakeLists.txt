@@ -1,1 +1,2 @@
-opscope_tests(USES formats workbench)
+find_package(LibArchive REQUIRED)
+opscope_tests(USES formats workbench LINKS LibArchive::LibArchive)

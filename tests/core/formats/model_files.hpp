@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QFile>
+#include <QTest>
 #include <cstdlib>
 #include <map>
 #include <random>
@@ -54,6 +56,31 @@ inline const Node& nodeNamed(const Graph& graph, std::string_view name) {
   fail("no node '{}'", name);
 }
 
+inline std::string outline(const Graph& graph) {
+  std::string text;
+  for (const Node& node : graph.nodes) {
+    text += node.name + node.op;
+    for (const TensorRef input : node.inputs) text += tensorName(graph, input);
+    for (const Attribute& attribute : node.attributes) text += attribute.name + attributeText(attribute);
+  }
+  return text;
+}
+
+inline std::string asUtf16(const std::string& utf8, bool bigEndian) {
+  std::string bytes;
+  for (const QChar unit : QString::fromStdString(utf8)) {
+    bytes += static_cast<char>(bigEndian ? unit.row() : unit.cell());
+    bytes += static_cast<char>(bigEndian ? unit.cell() : unit.row());
+  }
+  return bytes;
+}
+
+inline void writeFile(const QString& path, const std::string& bytes) {
+  QFile file(path);
+  QVERIFY(file.open(QIODevice::WriteOnly));
+  file.write(bytes.data(), std::ssize(bytes));
+}
+
 /// Follows every reference and touches the ends of every constant. One that is not valid throws something other than an
 /// Error.
 inline void visitAll(const Graph& graph) {
@@ -82,6 +109,15 @@ inline int refusedMutants(const std::string& bytes, const Files& files, int copi
           alphabet.empty() ? static_cast<char>(value) : alphabet[value % alphabet.size()];
     }
     refused += errorOf([&] { visitAll(readBytes(mutant, files)); }).empty() ? 0 : 1;
+  }
+  return refused;
+}
+
+/// Reads copies that are cut at each hundredth of their length, and returns how many were refused with an Error.
+inline int refusedPrefixes(const std::string& bytes, const Files& files) {
+  int refused = 0;
+  for (size_t part = 0; part < 100; ++part) {
+    refused += errorOf([&] { visitAll(readBytes(bytes.substr(0, bytes.size() * part / 100), files)); }).empty() ? 0 : 1;
   }
   return refused;
 }

@@ -13,31 +13,6 @@ using namespace opscope::test;
 
 namespace {
 
-std::string outline(const Graph& graph) {
-  std::string text;
-  for (const Node& node : graph.nodes) {
-    text += node.name + node.op;
-    for (const TensorRef input : node.inputs) text += tensorName(graph, input);
-    for (const Attribute& attribute : node.attributes) text += attribute.name + attributeText(attribute);
-  }
-  return text;
-}
-
-std::string asUtf16(const std::string& utf8, bool bigEndian) {
-  std::string bytes;
-  for (const QChar unit : QString::fromStdString(utf8)) {
-    bytes += static_cast<char>(bigEndian ? unit.row() : unit.cell());
-    bytes += static_cast<char>(bigEndian ? unit.cell() : unit.row());
-  }
-  return bytes;
-}
-
-void write(const QString& path, const std::string& bytes) {
-  QFile file(path);
-  QVERIFY(file.open(QIODevice::WriteOnly));
-  file.write(bytes.data(), std::ssize(bytes));
-}
-
 const std::string kFourFloats = bytesOf<float>({1, 2, 3, 4});
 const std::string kPointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 16\n";
 
@@ -154,8 +129,8 @@ class TestTfjs : public QObject {
   void pathsStayInTheFolder() {
     const QTemporaryDir top;
     QVERIFY(QDir(top.path()).mkpath("model/sub"));
-    write(top.filePath("outside"), "1");
-    write(top.filePath("model/sub/inside"), "2");
+    writeFile(top.filePath("outside"), "1");
+    writeFile(top.filePath("model/sub/inside"), "2");
     QVERIFY(QFile::link(top.filePath("outside"), top.filePath("model/link")));
     const DiskFolder folder(top.filePath("model").toStdString());
     QCOMPARE(folder.read("./sub/../sub/inside").text(), "2");
@@ -170,7 +145,7 @@ class TestTfjs : public QObject {
     QVERIFY(QDir(top.path()).mkpath("blobs") && QDir(top.path()).mkpath("snapshot"));
     for (const auto& [name, bytes] : Files{{"model.json", kTwoShards}, {"a", kFourFloats}, {"b", ""}}.contents) {
       const QString blob = top.filePath("blobs/0" + QString::fromStdString(name));
-      write(blob, bytes);
+      writeFile(blob, bytes);
       QVERIFY(QFile::link(blob, top.filePath("snapshot/" + QString::fromStdString(name))));
     }
     QCOMPARE(readModel(top.filePath("snapshot/model.json").toStdString()).nodes.size(), 2U);
