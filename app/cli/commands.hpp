@@ -9,5 +9,7 @@ Command infoCommand();
 Command runCommand();
 Command profileCommand();
 Command handsCommand();
+Command checkCommand();
+Command matrixCommand();
 
 }  // namespace opscope::cli

@@ -14,10 +14,7 @@ int main(int argc, char** argv) {
   spdlog::set_level(spdlog::level::warn);
   spdlog::set_pattern("%l: %v");
   const std::vector<Command> commands{
-      infoCommand(),
-      runCommand(),
-      profileCommand(),
-      handsCommand(),
+      infoCommand(), runCommand(), profileCommand(), handsCommand(), checkCommand(), matrixCommand(),
   };
   try {
     const Status status = parseAndRun(commands, argc, argv);

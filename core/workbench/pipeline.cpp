@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/tensor/error.hpp"
+#include "core/formats/disk_folder.hpp"
+#include "core/formats/reading.hpp"
+#include "core/formats/text.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/document.hpp"
 
@@ -30,7 +31,7 @@ class Field {
   Field operator[](const char* name) const {
     require(value_->is_object(), "an object");
     const std::string key = key_.empty() ? name : key_ + "." + name;
-    if (!has(name)) fail("\"{}\" is missing. Add it as docs/hands.md describes.", key);
+    if (!has(name)) fail("\"{}\" is missing. Add it as docs/hands.md and docs/checking.md describe.", key);
     return {value_->at(name), key};
   }
   std::vector<Field> items() const {
@@ -38,6 +39,9 @@ class Field {
     std::vector<Field> fields;
     for (const json& item : *value_) fields.emplace_back(item, fmt::format("{}[{}]", key_, fields.size()));
     return fields;
+  }
+  std::vector<Field> itemsIfAny(const char* name) const {
+    return has(name) ? (*this)[name].items() : std::vector<Field>{};
   }
   std::string text() const {
     require(value_->is_string(), "text");
@@ -63,10 +67,8 @@ class Field {
 };
 
 json parseFile(const fs::path& path) {
-  std::ifstream file(path);
-  if (!file) fail("it cannot be opened. Check its permissions.");
   try {
-    return json::parse(file);
+    return json::parse(asUtf8(readFile(path)).text());
   } catch (const json::exception& error) {
     const std::string_view reason = error.what();
     fail("it is not valid JSON:{}", reason.substr(reason.find(']') + 1));
@@ -167,12 +169,41 @@ PipelineModel readModel(const Field& entry, std::initializer_list<OutputRole> ro
   return model;
 }
 
+/// Checks the format's version, and gives the title.
+std::string readHeading(const Field& root, const fs::path& path) {
+  if (const int version = root["version"].count(1'000'000); version > kFormatVersion)
+    fail("it has version {} of the format, and this opscope reads up to {}. Update opscope.", version, kFormatVersion);
+  return root.has("title") ? root["title"].text() : path.stem().string();
+}
+
+Shape readShape(const Field& field) {
+  Shape shape;
+  for (const Field& size : field.items()) shape.push_back(size.count(1 << 30));
+  return shape;
+}
+
+LibraryUse readLibraryUse(const fs::path& path) {
+  const json content = parseFile(path);
+  const Field root(content, "");
+  LibraryUse use{.title = readHeading(root, path), .hasTracker = root.has("tracker")};
+  if (use.hasTracker && !root.has("library")) return use;
+  const Field library = root["library"];
+  use.package = library.has("package") ? library["package"].text() : use.title;
+  for (const Field& entry : library["calls"].items()) {
+    LibraryUse::Calls& calls = use.calls.emplace_back(LibraryUse::Calls{entry.has("when") ? entry["when"].text() : ""});
+    for (const Field& kernel : entry["kernels"].items()) calls.kernels.push_back(kernel.text());
+  }
+  for (const Field& entry : library.itemsIfAny("model_shapes"))
+    use.modelShapes.push_back({readShape(entry["input"]), readShape(entry["output"])});
+  for (const Field& model : library.itemsIfAny("models"))
+    use.modelPaths.push_back(findModel(model.text(), fs::absolute(path).parent_path()));
+  return use;
+}
+
 Pipeline readPipeline(const fs::path& path, std::stop_token stop) {
   const json content = parseFile(path);
   const Field root(content, "");
-  if (const int version = root["version"].count(1'000'000); version > kFormatVersion)
-    fail("it has version {} of the format, and this opscope reads up to {}. Update opscope.", version, kFormatVersion);
-  Pipeline pipeline{.title = root.has("title") ? root["title"].text() : path.stem().string(), .path = path};
+  Pipeline pipeline{.title = readHeading(root, path), .path = path};
   pipeline.recipe = readRecipe(root);
   const fs::path folder = fs::absolute(path).parent_path();
   pipeline.palm = readModel(root["palm"], {{"boxes", true}, {"scores", false}}, folder, stop);
@@ -197,20 +228,23 @@ std::string pipelinePath(const std::string& nameOrPath) {
 
 std::shared_ptr<const Pipeline> loadPipeline(const std::string& nameOrPath, std::stop_token stop) {
   const std::string path = pipelinePath(nameOrPath);
-  try {
-    return std::make_shared<const Pipeline>(readPipeline(path, stop));
-  } catch (const Cancelled&) {
-    throw;
-  } catch (const Error& error) {
-    fail("Pipeline {}: {}", path, error.what());
-  }
+  return within("the pipeline", path, [&] { return std::make_shared<const Pipeline>(readPipeline(path, stop)); });
+}
+
+LibraryUse loadLibraryUse(const std::string& nameOrPath) {
+  const std::string path = pipelinePath(nameOrPath);
+  return within("the pipeline", path, [&] { return readLibraryUse(path); });
+}
+
+std::vector<std::string> builtInPipelines() {
+  std::vector<std::string> names;
+  for (const fs::path& file : builtInFiles()) names.push_back(file.stem());
+  return names;
 }
 
 std::vector<std::string> runnablePipelines() {
-  std::vector<std::string> names;
-  for (const fs::path& file : builtInFiles()) {
-    if (json::parse(std::ifstream(file), nullptr, false).contains("tracker")) names.push_back(file.stem());
-  }
+  std::vector<std::string> names = builtInPipelines();
+  std::erase_if(names, [](const std::string& name) { return !loadLibraryUse(name).hasTracker; });
   return names;
 }
 

@@ -28,6 +28,31 @@ struct Pipeline {
   PipelineModel landmarks;
 };
 
+/// What a pipeline file says about the JavaScript library that runs its models. docs/checking.md has the format.
+struct LibraryUse {
+  struct Calls {
+    std::string when;  ///< empty where they are made on every frame
+    std::vector<std::string> kernels;
+  };
+  /// An input and an output by which one of its models can be told.
+  struct ModelShapes {
+    Shape input;
+    Shape output;
+  };
+
+  std::string title;
+  std::string package;
+  std::vector<Calls> calls;
+  std::vector<ModelShapes> modelShapes;
+  std::vector<std::string> modelPaths;  ///< of a pipeline without a tracker
+  bool hasTracker = false;
+};
+
+/// Reads no model.
+LibraryUse loadLibraryUse(const std::string& nameOrPath);
+/// The names of the pipelines that come with the program.
+std::vector<std::string> builtInPipelines();
+
 /// The file of a pipeline that comes with the program, or the user's own file. Throws with the names to choose from.
 std::string pipelinePath(const std::string& nameOrPath);
 /// Throws with the file, the key and the remedy.

@@ -47,7 +47,7 @@ void connect(Graph& merged, const PipelineStage& stage, NodeId firstNode) {
 std::shared_ptr<const Document> pipelineDocument(const Pipeline& pipeline, const std::vector<PipelineStage>& stages) {
   Document document{.title = pipeline.title};
   Graph merged{.dialect = pipeline.palm.graph->dialect, .format = "pipeline"};
-  merged.metadata.emplace_back("pipeline file", pipeline.path);
+  merged.metadata.emplace_back(kPipelineFileKey, pipeline.path);
   for (const PipelineStage& stage : stages) {
     const auto firstNode = static_cast<NodeId>(merged.nodes.size());
     append(merged, stage);

@@ -26,6 +26,9 @@ struct PipelineStage {
 /// In the order in which they run. Only the frame's size and `maxHands` are read from the options.
 std::vector<PipelineStage> pipelineStages(const Pipeline& pipeline, const TrackerOptions& options);
 
+/// Under this key, the metadata of a pipeline's graph has the path of its file.
+inline constexpr const char* kPipelineFileKey = "pipeline file";
+
 /// The stages as one graph to look at, with a section for each. A stage's nodes keep their order.
 std::shared_ptr<const Document> pipelineDocument(const Pipeline& pipeline, const std::vector<PipelineStage>& stages);
 

@@ -1,0 +1,27 @@
+#include "core/targets/target.hpp"
+
+namespace opscope {
+
+const Fact& Subject::factOf(TensorRef tensor) const {
+  static const Fact kNothing;
+  return tensor && tensor.port < std::ssize(facts.at(tensor.node)) ? facts[tensor.node][tensor.port] : kNothing;
+}
+
+const Fact& NodeView::input(size_t index) const {
+  return subject.factOf(index < node().inputs.size() ? node().inputs[index] : TensorRef{});
+}
+
+NodeAnswer Target::checkKernel(std::string_view kernel) const {
+  return {.findings = {{.kind = FindingKind::UnsupportedFormat,
+                        .op = std::string(kernel),
+                        .kernel = std::string(kernel),
+                        .reason = "The library calls TensorFlow.js kernels, and this runtime is not TensorFlow.js.",
+                        .remedies = {"Check the pipeline against a tfjs- target."}}}};
+}
+
+std::vector<std::string> Target::summarize(const Subject& /*subject*/,
+                                           const std::vector<NodeAnswer>& /*answers*/) const {
+  return {};
+}
+
+}  // namespace opscope

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+
+#include "core/targets/finding.hpp"
+#include "core/tensor/fact.hpp"
+
+namespace opscope {
+
+/// A model with what analysis knows about it. It is made once, and then held against any number of targets.
+struct Subject {
+  std::shared_ptr<const Graph> graph;
+  std::vector<std::vector<Fact>> facts;  ///< by node, then by port; empty where nothing is known
+  std::vector<bool> isNeeded;            ///< the outputs need it, as data or through a control edge
+  std::vector<std::string> problems;     ///< by node: why no runtime could run it, such as a cycle; mostly empty
+
+  /// An empty fact where nothing is known.
+  const Fact& factOf(TensorRef tensor) const;
+};
+
+/// One node of a subject.
+struct NodeView {
+  const Subject& subject;
+  NodeId id;
+
+  const Graph& graph() const { return *subject.graph; }
+  const Node& node() const { return graph().node(id); }
+  /// An empty fact where the node has no such input, or nothing is known.
+  const Fact& input(size_t index) const;
+  const Fact& output(int32_t port = 0) const { return subject.factOf({id, port}); }
+};
+
+/// A target's answer about one node.
+struct NodeAnswer {
+  std::vector<std::string> kernels;  ///< those that it really calls; none for an op in plain JavaScript
+  std::vector<Finding> findings;     ///< none where it is supported. Their `nodes` are filled in by the caller.
+  Evidence evidence = Evidence::Registry;
+};
+
+/// A runtime at a release that we have facts about. Immutable, and quick to ask.
+class Target {
+ public:
+  virtual ~Target() = default;
+  /// Why it cannot load the model at all. Nodes are then not asked about.
+  virtual std::optional<Finding> checkFormat(const Graph& graph) const = 0;
+  virtual NodeAnswer check(const NodeView& node) const = 0;
+  /// About a kernel that a library calls outside any graph.
+  virtual NodeAnswer checkKernel(std::string_view kernel) const;
+  /// What follows from all the answers together, such as a delegate's partitions, for people.
+  virtual std::vector<std::string> summarize(const Subject& subject, const std::vector<NodeAnswer>& answers) const;
+};
+
+/// One runtime across its releases, such as "tfjs-wasm".
+class TargetFamily {
+ public:
+  virtual ~TargetFamily() = default;
+  virtual std::string name() const = 0;
+  /// Oldest first. Empty where the facts are not by release.
+  virtual std::vector<Release> releases() const = 0;
+  /// `release` is one of `releases()`, or a default one where there are none.
+  virtual std::shared_ptr<const Target> at(Release release) const = 0;
+};
+
+using TargetFamilies = std::vector<std::shared_ptr<const TargetFamily>>;
+
+}  // namespace opscope
