@@ -17,7 +17,7 @@ cv::Mat imageOf(const Tensor& images, int64_t index) {
 }
 
 template <typename Run>
-Offer offerImageStep(const OpSite& site, std::string name, Run run) {
+Offer offerImageStep(const OpSite& site, std::string name, const Run& run) {
   for (const Shape& shape : {*site.input(0).shape, *site.output().shape}) {
     if (shape[3] < 1 || shape[3] > 4) return Offer::refuse("it takes images of one to four channels");
     if (std::max(shape[1], shape[2]) >= SHRT_MAX) return Offer::refuse("it takes images under 32767 pixels a side");
