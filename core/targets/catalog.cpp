@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/targets/tensorflow/families.hpp"
+#include "core/targets/tflite/families.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
 
@@ -39,8 +41,11 @@ NamedTarget NamedTarget::of(const std::shared_ptr<const TargetFamily>& family, R
   return {.name = name, .family = family, .release = release, .target = family->at(release)};
 }
 
-TargetFamilies loadTargetFamilies(const std::string& /*folder*/) {
+TargetFamilies loadTargetFamilies(const std::string& folder) {
   TargetFamilies families;
+  const auto lite = families.emplace_back(tflite::runtimeFamily(folder));
+  std::ranges::move(tflite::delegateFamilies(folder, lite->at(lite->releases().back())), std::back_inserter(families));
+  std::ranges::move(tensorflow::families(folder), std::back_inserter(families));
   return families;
 }
 
