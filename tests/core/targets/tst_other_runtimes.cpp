@@ -57,10 +57,7 @@ class OtherRuntimesTest : public QObject {
 
  private slots:
   void perChannelDenseNeedsANewerRuntime() {
-    Graph graph = sample("saved/tflite/int8_int8_io.tflite");
-    for (Node& node : graph.nodes) {
-      if (node.op == "FULLY_CONNECTED") node.version = 12;
-    }
+    const Graph graph = sample("tflite_ops/sums_dynamic.tflite");
     const Finding finding = findingOn(check(graph, "tflite@2.16.1"), "FULLY_CONNECTED");
     QCOMPARE(finding.kind, FindingKind::OpVersion);
     QCOMPARE(finding.fixedIn, Release::parse("2.17.0"));
