@@ -59,7 +59,7 @@ ValueId applyToReal(NodeContext& context, T operation) {
 }
 
 template <typename T>
-Rule onReal(T operation) {
+Rule onReal(const T& operation) {
   return [operation](NodeContext& context) -> Values { return applyToReal(context, operation); };
 }
 
