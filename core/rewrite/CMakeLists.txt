@@ -1,0 +1,1 @@
+opscope_library(rewrite USES targets)
