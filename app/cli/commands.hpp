@@ -11,5 +11,6 @@ Command profileCommand();
 Command handsCommand();
 Command checkCommand();
 Command matrixCommand();
+Command explainCommand();
 
 }  // namespace opscope::cli

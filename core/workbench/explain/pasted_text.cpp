@@ -1,0 +1,217 @@
+#include "core/workbench/explain/pasted_text.hpp"
+
+#include <algorithm>
+
+namespace opscope::explain {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+/// Bounds the work at each place, so that the time grows only with the length of the paste.
+constexpr size_t kLongestCapture = 600;
+constexpr size_t kLongestPrefix = 80;
+constexpr std::string_view kDigits = "0123456789";
+
+/// Each kind of quote becomes ', and the escape character has one spelling.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 35> kSpellings{{
+    {"\\u001b", "\x1b"}, {"\\u001B", "\x1b"}, {"\\x1b", "\x1b"}, {"\\033", "\x1b"}, {"^[", "\x1b"},   {"\\n", "\n"},
+    {"\\r", ""},         {"\\t", " "},        {"\\u0027", "'"},  {"\\u0022", "'"},  {"\\u2018", "'"}, {"\\u2019", "'"},
+    {"\\u201c", "'"},    {"\\u201d", "'"},    {"\\", ""},        {"\u2018", "'"},   {"\u2019", "'"},  {"\u201c", "'"},
+    {"\u201d", "'"},     {"\u201e", "'"},     {"\u00ab", "'"},   {"\u00bb", "'"},   {"\u00a0", " "},  {"\u200b", ""},
+    {"\u2502", "|"},     {"&#39;", "'"},      {"&#x27;", "'"},   {"&apos;", "'"},   {"&quot;", "'"},  {"&nbsp;", " "},
+    {"\"", "'"},         {"`", "'"},          {"\r", ""},        {"\t", " "},       {"**", ""},
+}};
+
+char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter; }
+bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+bool isWordLetter(char letter) {
+  return (lower(letter) >= 'a' && lower(letter) <= 'z') || isDigit(letter) || letter == '_';
+}
+bool isNameLetter(char letter) { return isWordLetter(letter) || std::string_view("/:.-").find(letter) != kNone; }
+bool isIgnored(char letter) { return letter == ' ' || letter == '\n' || letter == '\''; }
+
+std::string respelled(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const auto* const found =
+        isWordLetter(text[0]) || text[0] == ' '
+            ? kSpellings.end()
+            : std::ranges::find_if(kSpellings, [&](const auto& entry) { return text.starts_with(entry.first); });
+    result += found == kSpellings.end() ? text.substr(0, 1) : found->second;
+    text.remove_prefix(found == kSpellings.end() ? 1 : found->first.size());
+  }
+  return result;
+}
+
+/// Copying often loses the escape character, and leaves "[31m".
+std::string withoutColours(std::string_view text) {
+  std::string result;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t end = text[at] == '[' ? text.find_first_not_of("0123456789;", at + 1) : kNone;
+    if (end != kNone && ((at > 0 && text[at - 1] == '\x1b') || (end > at + 1 && text[end] == 'm'))) {
+      at = end;
+    } else if (text[at] != '\x1b') {
+      result += text[at];
+    }
+  }
+  return result;
+}
+
+/// The length of a time, a "[tag]", a "service |", a logcat tag or a quoting mark at the start of a line, or 0.
+size_t prefixLength(std::string_view line) {
+  line = line.substr(0, kLongestPrefix);
+  if (line.starts_with(' ') || line.starts_with('>')) return 1;
+  const std::string_view word = line.substr(0, line.find(' '));
+  const size_t next = line.find_first_not_of(' ', word.size());
+  if (next != kNone && line[next] == '|') return next + 1;
+  if (word.ends_with('|') || word.ends_with("]:") || word == "ERROR:" || word == "INFO:") return word.size();
+  if (word.size() > 4 && isDigit(word[0]) && word.find_first_of(":-") != kNone) return word.size();
+  if (word.size() > 2 && word[1] == '/' && std::string_view("VDIWEF").find(word[0]) != kNone) return line.find(':') + 1;
+  const std::string_view tag = line.substr(0, line.find(']') + 1);
+  return tag.starts_with('[') && tag.find_first_of(",=[", 1) == kNone ? tag.size() : 0;
+}
+
+std::string withoutPrefixes(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    while (const size_t length = prefixLength(line)) line.remove_prefix(length);
+    result.append(line.substr(0, line.find_last_not_of(' ') + 1)).push_back('\n');
+  }
+  return result;
+}
+
+/// Where `words` end if they start at `at`, or kNone.
+size_t endOfWords(std::string_view text, size_t at, std::string_view words) {
+  for (const char letter : words) {
+    if (isIgnored(letter)) continue;
+    while (at < text.size() && isIgnored(text[at])) ++at;
+    if (at == text.size() || lower(text[at++]) != lower(letter)) return kNone;
+  }
+  return at;
+}
+
+/// `rest` starts at the capture, and `following` are the pattern's next words.
+size_t captureLength(std::string_view rest, bool isName, std::string_view following) {
+  if (following == " ") following = {};
+  if (isName && rest.starts_with('\'') && rest.find('\'', 1) != kNone) return rest.find('\'', 1) + 1;
+  for (size_t length = 0; length < rest.size(); ++length) {
+    const char letter = rest[length];
+    if (following.empty()) {
+      const bool endsLine = letter == '\n' && length > 0 && rest[length - 1] != ',';
+      if (isName ? !isNameLetter(letter) : endsLine) return length;
+    } else if ((length > 0 || !isName) && endOfWords(rest, length, following) != kNone) {
+      return length;
+    } else if (isName && !isNameLetter(letter) && letter != '\n') {
+      return kNone;
+    }
+  }
+  return following.empty() ? rest.size() : kNone;
+}
+
+std::string tidied(std::string_view capture, bool isName) {
+  std::string text(capture);
+  std::erase_if(text, [&](char letter) { return letter == '\'' || (isName && letter == '\n'); });
+  std::ranges::replace(text, '\n', ' ');
+  return text.substr(0, text.find_last_not_of(" .:") + 1);
+}
+
+std::optional<Captures> matchAt(std::string_view text, size_t at, std::string_view pattern) {
+  const auto takeWords = [&] {
+    const std::string_view words = pattern.substr(0, pattern.find('{'));
+    pattern.remove_prefix(words.size());
+    return words;
+  };
+  at = endOfWords(text, at, takeWords());
+  if (at == kNone) return std::nullopt;
+  Captures captures;
+  for (size_t count = 0; !pattern.empty(); ++count) {
+    const bool isName = pattern.starts_with("{}");
+    pattern.remove_prefix(pattern.find('}') + 1);
+    const std::string_view following = takeWords();
+    at = std::min(text.size(), text.find_first_not_of(" \n", at));
+    const size_t length = captureLength(text.substr(at, kLongestCapture), isName, following);
+    if (length == kNone) return std::nullopt;
+    captures.at(count) = tidied(text.substr(at, length), isName);
+    at = endOfWords(text, at + length, following);
+    if (at == kNone || (isName && captures.at(count).empty())) return std::nullopt;
+  }
+  return captures;
+}
+
+std::string wordBefore(std::string_view text, size_t end) {
+  while (end > 0 && isIgnored(text[end - 1])) --end;
+  size_t start = end;
+  while (start > 0 && isWordLetter(text[start - 1])) --start;
+  return std::string(text.substr(start, end - start));
+}
+
+/// The package that a release belongs to, from what stands before it on its line. Nothing for other software.
+std::optional<std::string> packageBefore(std::string_view before) {
+  std::string label(before.substr(before.rfind('\n') + 1));
+  std::ranges::transform(label, label.begin(), lower);
+  label.erase(0, label.find_last_of(kDigits) + 1);
+  const size_t name = label.rfind("tfjs");
+  if (name == kNone) {
+    const bool isProse = label.find("tensorflow.js") != kNone || label.ends_with("' on ") || label.ends_with(" core ");
+    return isProse ? std::optional<std::string>("") : std::nullopt;
+  }
+  const std::string package = label.substr(name, label.find_first_of(" @':/", name) - name);
+  const bool isInStep = package == "tfjs" || package == "tfjs-core" || package == "tfjs-converter" ||
+                        package.starts_with("tfjs-node") || package.starts_with("tfjs-backend-");
+  return isInStep && label.find_first_of("/,", name) == kNone ? std::optional(package) : std::nullopt;
+}
+
+std::vector<PastedText::PackageRelease> tfjsReleasesIn(std::string_view text) {
+  std::vector<PastedText::PackageRelease> found;
+  for (size_t at = text.find_first_of(kDigits); at != kNone;) {
+    const size_t end = text.find_first_not_of("0123456789.", at);
+    const std::string_view number = text.substr(at, end - at);
+    const std::optional<Release> release = Release::parse(number.substr(0, number.find_last_of(kDigits) + 1));
+    // The early WebGPU backend was numbered 0.0.1-alpha, apart from the rest.
+    if (release && release->numbers[0] > 0 && std::ranges::count(number, '.') >= 2) {
+      const size_t start = at - std::min(at, kLongestPrefix);
+      if (const auto package = packageBefore(text.substr(start, at - start))) found.push_back({*package, *release});
+    }
+    at = text.find_first_of(kDigits, end);
+  }
+  return found;
+}
+
+}  // namespace
+
+PastedText::PastedText(std::string_view text) : original_(text) {
+  const std::string plain = withoutColours(respelled(text));
+  text_ = withoutPrefixes(plain);
+  tfjsReleases_ = tfjsReleasesIn(plain);
+}
+
+std::vector<PastedText::Match> PastedText::find(std::string_view pattern) const {
+  std::vector<Match> matches;
+  const char first = lower(pattern.front());
+  for (size_t at = 0; at < text_.size(); ++at) {
+    if (lower(text_[at]) != first || (at > 0 && isWordLetter(text_[at - 1]))) continue;
+    if (std::optional<Captures> captures = matchAt(text_, at, pattern))
+      matches.push_back({at, std::move(*captures), wordBefore(text_, at)});
+  }
+  return matches;
+}
+
+bool PastedText::mentions(std::string_view word) const {
+  return text_.find(word) != kNone || original_.find(word) != kNone;
+}
+
+std::vector<std::string> listedNames(std::string_view text) {
+  std::vector<std::string> names;
+  for (bool hasMore = true; hasMore;) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" ,:")));
+    if (text.starts_with("tf.")) text.remove_prefix(3);
+    const auto length = static_cast<size_t>(std::ranges::find_if_not(text, isWordLetter) - text.begin());
+    if (length > 0) names.emplace_back(text.substr(0, length));
+    text.remove_prefix(length);
+    hasMore = text.starts_with(',');
+  }
+  return names;
+}
+
+}  // namespace opscope::explain

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/targets/release.hpp"
+
+namespace opscope::explain {
+
+using Captures = std::array<std::string, 4>;
+
+/// An error as someone has pasted it, less colour codes, escapes and the prefixes of a log's lines.
+class PastedText {
+ public:
+  struct Match {
+    size_t position = 0;
+    Captures captures;
+    std::string wordBefore;
+  };
+  struct PackageRelease {
+    std::string package;  ///< in lower case: "tfjs-core"; empty where the text names none
+    Release release;
+  };
+
+  explicit PastedText(std::string_view text);
+
+  /// A pattern starts with words. In it, `{}` captures a name or a number, and `{*}` a short stretch of anything: up to
+  /// the words that follow, or else to the end of the line. Case, spaces, line breaks and quotes are not compared.
+  std::vector<Match> find(std::string_view pattern) const;
+  /// Also looks at the text as it came, since a Windows path reads like escapes.
+  bool mentions(std::string_view word) const;
+  /// The releases of TensorFlow.js in its paths, URLs and package lists.
+  const std::vector<PackageRelease>& tfjsReleases() const { return tfjsReleases_; }
+
+ private:
+  std::string original_;
+  std::string text_;
+  std::vector<PackageRelease> tfjsReleases_;
+};
+
+/// The names at the start of "A, B, tf.C. Here is more".
+std::vector<std::string> listedNames(std::string_view text);
+
+}  // namespace opscope::explain

@@ -1,0 +1,245 @@
+#include "core/workbench/explain/tfjs_gaps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/tensor/text.hpp"
+#include "core/workbench/pipeline.hpp"
+
+namespace opscope::explain {
+namespace {
+
+constexpr std::string_view kAlignPackages =
+    "Give every @tensorflow/tfjs package the same release. `npm ls @tensorflow/tfjs-core` must show one copy.";
+
+/// The release of the package that decides, or else the first that the text has.
+std::optional<Release> pastedRelease(const PastedText& paste, std::string_view package) {
+  const auto& found = paste.tfjsReleases();
+  if (found.empty()) return std::nullopt;
+  const auto own = std::ranges::find_if(found, [&](const auto& entry) { return entry.package.starts_with(package); });
+  return (own == found.end() ? found.front() : *own).release;
+}
+
+std::optional<Release> backendRelease(const PastedText& paste, const std::string& backend) {
+  return pastedRelease(paste, backend == "tensorflow" ? "tfjs-node" : "tfjs-backend-" + backend);
+}
+
+/// The newest release with facts that is not after `release`, or else the oldest.
+Release knownRelease(Release release) {
+  const std::vector<Release>& releases = tfjsFacts().releases;
+  const auto later = std::ranges::upper_bound(releases, release);
+  return later == releases.begin() ? *later : *std::prev(later);
+}
+
+NamedTarget targetAt(const std::string& backend, Release release) {
+  return findTarget(targetFamilies(), fmt::format("tfjs-{}@{}", backend, knownRelease(release).text()));
+}
+
+/// The newest release that lacks a name. Nothing where all have it.
+std::optional<Release> lastWithout(const std::function<bool(Release)>& hasIt) {
+  const std::vector<Release>& releases = tfjsFacts().releases;
+  const auto found = std::find_if_not(releases.rbegin(), releases.rend(), hasIt);
+  return found == releases.rend() ? std::nullopt : std::optional(*found);
+}
+
+/// Nothing where the newest release lacks it.
+std::optional<Release> arrivalOf(const tfjs::Presence& presence, const std::string& name) {
+  const auto found = presence.find(name);
+  if (found == presence.end() || found->second.back().end) return std::nullopt;
+  return found->second.back().first;
+}
+
+void noteMixedReleases(const PastedText& paste, Explanation& explanation) {
+  const auto& found = paste.tfjsReleases();
+  const auto other =
+      std::ranges::find_if(found, [&](const auto& entry) { return entry.release != found.front().release; });
+  if (other == found.end()) return;
+  addCause(explanation, fmt::format("The text names both {} and {}, and the packages must be of one release.",
+                                    found.front().release.text(), other->release.text()));
+  if (std::ranges::count(explanation.remedies, kAlignPackages) == 0) explanation.remedies.emplace_back(kAlignPackages);
+}
+
+void blamePackages(const Clue& clue, const std::string& backend, Release arrival, Explanation& explanation) {
+  explanation.kind = "mismatched-packages";
+  explanation.cause = fmt::format(
+      "The {} backend has had {} since {}{}. So the packages are mismatched, or the backend is not loaded. The model "
+      "is not at fault.",
+      backend, clue[0], arrival.text(), arrival == tfjsFacts().releases.front() ? " at least" : "");
+  explanation.remedies = {std::string(kAlignPackages),
+                          "Import the backend's package, and await tf.ready() before the first op.",
+                          fmt::format("In a custom bundle, add {} to the list of kernels.", clue[0])};
+}
+
+bool isInStack(const PastedText& paste, const LibraryUse& library) {
+  const std::string package = library.package.substr(0, library.package.find(' '));
+  return paste.mentions(package.substr(package.rfind('/') + 1));
+}
+
+/// Says which of the known libraries call the kernel, and which others would fail on this backend too.
+bool blameLibraries(const Clue& clue, const std::string& backend, Explanation& explanation) {
+  std::vector<std::string> callers;
+  std::vector<std::string> others;
+  for (const std::string& name : builtInPipelines()) {
+    const LibraryUse library = loadLibraryUse(name);
+    for (const auto& [when, kernels] : library.calls) {
+      for (const std::string& kernel : kernels) {
+        if (kernel == clue[0]) {
+          callers.push_back(fmt::format("The library {} calls it from its own JavaScript, {}{}.", name,
+                                        when.empty() ? "on every frame" : when,
+                                        isInStack(clue.paste, library) ? ", and is in this stack" : ""));
+        } else if (!arrivalOf(tfjsFacts().kernels.at(backend), kernel)) {
+          others.push_back(fmt::format("Moving to {} does not help: it needs {}.", name, kernel));
+        }
+      }
+    }
+  }
+  if (callers.empty()) return false;
+  addCause(explanation, joined(callers, " "));
+  if (!others.empty() && !arrivalOf(tfjsFacts().kernels.at(backend), clue[0]))
+    addCause(explanation, joined(others, " "));
+  return true;
+}
+
+void nameCaller(const Clue& clue, const std::string& backend, const std::vector<Finding>& findings,
+                Explanation& explanation) {
+  for (const Finding& finding : findings) {
+    addCause(explanation, finding.when.empty() ? fmt::format("The model's graph calls it, for its op {}.", finding.op)
+                                               : fmt::format("The library calls it, not the model, {}.", finding.when));
+    addCause(explanation, finding.origin);
+  }
+  if (!findings.empty()) return;
+  const bool isInGraph = clue.paste.mentions("executeOp") || clue.paste.mentions("GraphExecutor");
+  if (isInGraph) {
+    addCause(explanation, clue.subject == nullptr ? "The stack shows that a model's graph calls it."
+                                                  : "The stack shows that a graph calls it, but this model does not.");
+    return;
+  }
+  if (clue.subject != nullptr)
+    addCause(explanation, "No node of this model calls it, so the code around the model does.");
+  if (!blameLibraries(clue, backend, explanation) && clue.subject == nullptr)
+    addCause(explanation, "Give the model too, to see whether its graph calls it, and at which nodes.");
+}
+
+std::vector<Finding> findingsAbout(const Clue& clue, const NamedTarget& target, FindingKind kind,
+                                   std::string_view kernel) {
+  std::vector<Finding> findings = findingsOn(clue, target);
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.kind != kind || (finding.kernel != kernel && finding.op != kernel);
+  });
+  return findings;
+}
+
+void takeOver(const std::vector<Finding>& findings, Explanation& explanation) {
+  for (const Finding& finding : findings) {
+    explanation.nodes.insert(explanation.nodes.end(), finding.nodes.begin(), finding.nodes.end());
+    preferRemedies(explanation, finding.remedies);
+  }
+}
+
+void explainGap(const Clue& clue, const std::string& backend, Release release, Explanation& explanation) {
+  const std::optional<Release> arrival = arrivalOf(tfjsFacts().kernels.at(backend), clue[0]);
+  explanation.cause = arrival ? fmt::format("{} arrived on {} in {}.", clue[0], backend, arrival->text())
+                              : fmt::format("No upgrade helps: {} lacks {} even in {}, the newest release known.",
+                                            backend, clue[0], tfjsFacts().releases.back().text());
+  const NamedTarget target = targetAt(backend, release);
+  const std::vector<Finding> findings = findingsAbout(clue, target, FindingKind::MissingKernel, clue[0]);
+  nameCaller(clue, backend, findings, explanation);
+  takeOver(findings.empty() ? target.target->checkKernel(clue[0]).findings : findings, explanation);
+  // TensorFlow.js cannot load the file that the model was converted from, but its ops tell enough.
+  if (findings.empty()) selectOp(clue, clue[0], explanation);
+}
+
+void describeOp(const Clue& clue, const std::string& op, Explanation& explanation) {
+  const std::optional<Release> arrival = arrivalOf(tfjsFacts().graphOps, op);
+  if (arrival) {
+    addCause(explanation, fmt::format("TensorFlow.js has known {} since {}{}.", op, arrival->text(),
+                                      arrival == tfjsFacts().releases.front() ? " at least" : ""));
+  } else {
+    addCause(explanation, fmt::format("No release of TensorFlow.js knows {} in a graph, on any backend.", op));
+  }
+  adviseOnOp(clue, op, explanation);
+}
+
+}  // namespace
+
+void aboutMissingKernel(const Clue& clue, Explanation& explanation) {
+  const std::string backend = clue[1].find("webgl") != std::string::npos || clue[1] == "humangl" ? "webgl" : clue[1];
+  const std::vector<std::string> kernels = tfjsFacts().kernelNames();
+  if (!tfjsFacts().kernels.contains(backend)) {
+    explanation.cause = fmt::format("opscope knows no backend '{}', only {}.", backend, joined(tfjsFacts().backends));
+    explanation.remedies = {
+        "Import one of those backends, then await tf.setBackend() and tf.ready() before the first op."};
+    return;
+  }
+  const std::optional<Release> pasted = backendRelease(clue.paste, backend);
+  explanation.target = pasted ? targetAt(backend, *pasted).name : "tfjs-" + backend;
+  const auto hasIt = [&](Release release) { return tfjsFacts().hasKernel(backend, clue[0], knownRelease(release)); };
+  const std::optional<Release> lacking = pasted && !hasIt(*pasted) ? pasted : lastWithout(hasIt);
+  const std::optional<Release> arrival = arrivalOf(tfjsFacts().kernels.at(backend), clue[0]);
+  if (std::ranges::count(kernels, clue[0]) == 0) {
+    explanation.cause = fmt::format("No backend has had a kernel {} since {}. The nearest: {}.", clue[0],
+                                    tfjsFacts().releases.front().text(), joined(nearestNames(clue[0], kernels)));
+    explanation.remedies = {std::string(kAlignPackages),
+                            "If the kernel is your own, register it for this backend with tf.registerKernel."};
+  } else if (arrival && (!lacking || (pasted && *pasted >= *arrival))) {
+    blamePackages(clue, backend, *arrival, explanation);
+    if (pasted && *pasted < *arrival)
+      preferRemedies(explanation,
+                     {fmt::format("Upgrade from {}, which is older than opscope's facts.", pasted->text())});
+  } else if (lacking) {
+    explainGap(clue, backend, *lacking, explanation);
+    if (pasted) addCause(explanation, fmt::format("The text is from {}.", pasted->text()));
+    if (!pasted && arrival)
+      explanation.remedies.push_back(fmt::format("If you have {} or later already, the packages are mismatched. {}",
+                                                 arrival->text(), kAlignPackages));
+  }
+  noteMixedReleases(clue.paste, explanation);
+}
+
+void aboutUnknownOp(const Clue& clue, Explanation& explanation) {
+  describeOp(clue, clue[0], explanation);
+  const std::optional<Release> arrival = arrivalOf(tfjsFacts().graphOps, clue[0]);
+  const std::optional<Release> pasted = pastedRelease(clue.paste, "tfjs-converter");
+  if (arrival && pasted && *pasted >= *arrival) {
+    addCause(explanation,
+             fmt::format("The text is from {}, so an older copy of tfjs-converter loads the model.", pasted->text()));
+    explanation.remedies = {std::string(kAlignPackages)};
+  } else if (arrival) {
+    preferRemedies(explanation,
+                   {fmt::format("Upgrade tfjs-converter, with the other packages, to {} or later.", arrival->text())});
+  } else if (std::ranges::count(tfjsFacts().kernelNames(), clue[0]) > 0) {
+    addCause(explanation, "It is a kernel that only JavaScript can call.");
+    preferRemedies(explanation, {"Take the node out of the graph, and call the kernel from your code."});
+  }
+  noteMixedReleases(clue.paste, explanation);
+}
+
+void aboutUnconvertedOps(const Clue& clue, Explanation& explanation) {
+  const std::vector<std::string> ops = listedNames(clue[0]);
+  explanation.title += joined(ops);
+  if (std::ranges::any_of(ops, [](const std::string& op) { return tfjsFacts().graphOps.contains(op); }))
+    preferRemedies(explanation,
+                   {"Upgrade the converter, which is the tensorflowjs package of pip, and TensorFlow.js with it."});
+  for (const std::string& op : ops) describeOp(clue, op, explanation);
+}
+
+void aboutThrowingKernel(const Clue& clue, std::string_view kernel, Explanation& explanation) {
+  const std::string backend = explanation.target.substr(explanation.target.find('-') + 1);
+  const std::optional<Release> pasted = backendRelease(clue.paste, backend);
+  if (pasted) explanation.target = targetAt(backend, *pasted).name;
+  std::vector<Finding> findings;
+  // Without a release, the fault may be one that has been mended.
+  for (const Release release : {pasted.value_or(tfjsFacts().releases.back()), tfjsFacts().releases.front()}) {
+    if (findings.empty())
+      findings = findingsAbout(clue, targetAt(backend, release), FindingKind::UnsupportedArguments, kernel);
+  }
+  if (findings.empty()) {
+    selectOp(clue, kernel, explanation);
+  } else {
+    explanation.remedies.clear();
+    takeOver(findings, explanation);
+  }
+}
+
+}  // namespace opscope::explain
