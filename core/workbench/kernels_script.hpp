@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opscope {
+
+/// Whether kernels.js can stand in for a kernel that a library calls.
+bool hasKernelScript(std::string_view kernel);
+/// The text of kernels.js, headed by the kernels that it was asked for. It holds all that it can stand in for.
+std::string kernelsScript(const std::vector<std::string>& kernels);
+
+}  // namespace opscope
