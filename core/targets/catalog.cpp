@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/targets/tensorflow/families.hpp"
+#include "core/targets/tfjs/family.hpp"
 #include "core/targets/tflite/families.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
@@ -42,7 +43,7 @@ NamedTarget NamedTarget::of(const std::shared_ptr<const TargetFamily>& family, R
 }
 
 TargetFamilies loadTargetFamilies(const std::string& folder) {
-  TargetFamilies families;
+  TargetFamilies families = tfjs::loadFamilies(folder);
   const auto lite = families.emplace_back(tflite::runtimeFamily(folder));
   std::ranges::move(tflite::delegateFamilies(folder, lite->at(lite->releases().back())), std::back_inserter(families));
   std::ranges::move(tensorflow::families(folder), std::back_inserter(families));
