@@ -21,6 +21,7 @@ std::vector<std::string> namesOf(const Finding& finding, const std::vector<std::
 Json jsonOf(const std::optional<Release>& release) { return release ? Json(release->text()) : Json(); }
 
 std::string subjectOf(const Finding& finding) {
+  if (finding.op.empty()) return "the whole file";
   return finding.kernel.empty() || finding.kernel == finding.op
              ? finding.op
              : fmt::format("{} (kernel {})", finding.op, finding.kernel);

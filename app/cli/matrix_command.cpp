@@ -1,10 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
-#include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/checking.hpp"
 
@@ -17,14 +18,9 @@ std::vector<tfjs::ReleaseRange> rangesOf(const std::string& backend, const std::
 }
 
 std::vector<std::string> kernelsOf(const Arguments& arguments) {
-  std::vector<std::string> all = tfjsFacts().kernelNames();
-  if (!arguments.has("--kernel")) return all;
+  if (!arguments.has("--kernel")) return tfjsFacts().kernelNames();
   std::vector<std::string> chosen = arguments.all("--kernel");
-  for (const std::string& kernel : chosen) {
-    if (std::ranges::count(all, kernel) == 0)
-      fail("no TensorFlow.js backend has had a kernel '{}'. The nearest: {}", kernel,
-           joined(nearestNames(kernel, all)));
-  }
+  std::ranges::for_each(chosen, requireKernel);
   return chosen;
 }
 

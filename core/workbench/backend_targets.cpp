@@ -44,9 +44,19 @@ class BackendTarget final : public Target {
  private:
   static std::vector<Feed> feedsOf(const Subject& subject) {
     std::vector<Feed> feeds;
-    for (const Endpoint& input : subject.graph->inputs) {
-      const Fact& fact = subject.factOf(input.tensor);
-      if (fact.shape) feeds.push_back({input.tensor, fact.dtype, *fact.shape});
+    const auto feed = [&](TensorRef tensor) {
+      const Fact& fact = subject.factOf(tensor);
+      if (fact.shape && std::ranges::count(feeds, tensor, &Feed::tensor) == 0)
+        feeds.push_back({tensor, fact.dtype, *fact.shape});
+    };
+    for (const Endpoint& input : subject.graph->inputs) feed(input.tensor);
+    // An inner tensor is fed where a needed node reads it, and its own node is not needed.
+    for (NodeId id = 0; id < std::ssize(subject.isNeeded); ++id) {
+      const Node& node = subject.graph->node(id);
+      if (!subject.isNeeded[id] || node.function != kMainGraph) continue;
+      for (const TensorRef input : node.inputs) {
+        if (input && !subject.isNeeded[input.node] && !subject.factOf(input).constant) feed(input);
+      }
     }
     return feeds;
   }

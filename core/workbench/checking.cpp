@@ -4,6 +4,7 @@
 
 #include "core/analysis/analysis.hpp"
 #include "core/tensor/error.hpp"
+#include "core/tensor/text.hpp"
 #include "core/workbench/backend_targets.hpp"
 #include "core/workbench/backends.hpp"
 #include "core/workbench/data_paths.hpp"
@@ -20,7 +21,10 @@ void addPart(CheckSubject& whole, Subject subject, const std::string& prefix) {
 
 void addCalls(CheckSubject& whole, const LibraryUse& library) {
   for (const LibraryUse::Calls& calls : library.calls) {
-    for (const std::string& kernel : calls.kernels) whole.calls.push_back({kernel, calls.when});
+    for (const std::string& kernel : calls.kernels) {
+      requireKernel(kernel);
+      whole.calls.push_back({kernel, calls.when});
+    }
   }
 }
 
@@ -101,6 +105,12 @@ const TargetFamilies& targetFamilies() {
 const tfjs::Facts& tfjsFacts() {
   static const std::shared_ptr<const tfjs::Facts> kFacts = tfjs::Facts::load(dataPath("targets"));
   return *kFacts;
+}
+
+void requireKernel(const std::string& kernel) {
+  const std::vector<std::string> all = tfjsFacts().kernelNames();
+  if (std::ranges::count(all, kernel) == 0)
+    fail("no TensorFlow.js backend has had a kernel '{}'. The nearest: {}", kernel, joined(nearestNames(kernel, all)));
 }
 
 std::vector<LowerInput> lowerInputsOf(const Graph& graph, const RunRequest& request) {

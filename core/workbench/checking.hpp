@@ -10,6 +10,8 @@ namespace opscope {
 /// Every runtime that we have facts about, then our own backends. Loaded on first use.
 const TargetFamilies& targetFamilies();
 const tfjs::Facts& tfjsFacts();
+/// Throws with the nearest names where no backend of TensorFlow.js has ever had the kernel.
+void requireKernel(const std::string& kernel);
 
 /// A model, or a pipeline's models and its library's own calls, ready to be held against any number of targets.
 struct CheckSubject {

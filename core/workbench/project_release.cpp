@@ -17,7 +17,9 @@ std::optional<Release> firstReleaseIn(std::string_view text) {
   const size_t start = text.find_first_of("0123456789");
   if (start == std::string_view::npos) return std::nullopt;
   text = text.substr(start, text.find_first_not_of("0123456789.", start) - start);
-  return Release::parse(text.substr(0, text.find_last_not_of('.') + 1));
+  const std::optional<Release> release = Release::parse(text.substr(0, text.find_last_not_of('.') + 1));
+  // The early WebGPU backend was numbered 0.0.1-alpha, and then tfjs-core tells the release.
+  return release && release->numbers[0] > 0 ? release : std::nullopt;
 }
 
 std::optional<Release> inJson(const fs::path& file, std::string_view text, const std::string& package) {
@@ -35,15 +37,21 @@ std::optional<Release> inJson(const fs::path& file, std::string_view text, const
   if (at(root, "name") == package) entries.push_back(&root);
   for (const nlohmann::json* entry : entries) {
     const nlohmann::json& version = entry->is_string() ? *entry : at(*entry, "version");
-    if (version.is_string()) return firstReleaseIn(version.get<std::string>());
+    // The digits of a path or a URL are no release.
+    if (version.is_string() && version.get<std::string>().find('/') == std::string::npos)
+      return firstReleaseIn(version.get<std::string>());
   }
   return std::nullopt;
 }
 
-/// Yarn gives the release on the line after `"package@range":`, and pnpm in the key `package@release` itself.
+/// Yarn gives the release on the line after `"package@range":`, and pnpm in the key itself, after @ or /.
 std::optional<Release> inLockText(const fs::path& file, std::string_view text, const std::string& package) {
   size_t at = text.find(package + "@");
-  if (at != std::string_view::npos && file.filename() == "yarn.lock") at = text.find("  version", at);
+  if (file.filename() == "yarn.lock") {
+    at = text.find("  version", at);
+  } else if (at == std::string_view::npos) {
+    at = text.find(" /" + package + "/");
+  }
   return at == std::string_view::npos ? std::nullopt : firstReleaseIn(text.substr(at));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/tensor/text.hpp"
 #include "core/workbench/pipeline.hpp"
@@ -48,6 +49,11 @@ std::optional<Release> arrivalOf(const tfjs::Presence& presence, const std::stri
   const auto found = presence.find(name);
   if (found == presence.end() || found->second.back().end) return std::nullopt;
   return found->second.back().first;
+}
+
+/// Before 4.6.0 WebGPU's package had only alpha releases, so every numbered one has what those had.
+bool isFromAlpha(const std::string& backend, Release arrival) {
+  return backend == "webgpu" && arrival <= Release{{4, 6, 0}};
 }
 
 void noteMixedReleases(const PastedText& paste, Explanation& explanation) {
@@ -137,6 +143,21 @@ void takeOver(const std::vector<Finding>& findings, Explanation& explanation) {
   }
 }
 
+/// Says what could stand in for the kernel, at the nodes that are selected.
+void describeStandIn(const Clue& clue, Explanation& explanation) {
+  static const std::map<std::string_view, std::string_view> kEquivalents{
+      {"FlipLeftRight", "It equals Reverse on the width axis."},
+      {"ResizeNearestNeighbor", "It equals gathers of rows and columns."},
+      {"Reciprocal", "It equals a division of 1 by the input."}};
+  if (kEquivalents.contains(clue[0])) addCause(explanation, kEquivalents.at(clue[0]));
+  Explanation foldable;
+  selectNodes(
+      clue, [](const NodeView& view) { return static_cast<bool>(view.output().constant); }, foldable);
+  const auto folds = [&](NodeId id) { return std::ranges::binary_search(foldable.nodes, id); };
+  if (!explanation.nodes.empty() && std::ranges::all_of(explanation.nodes, folds))
+    addCause(explanation, "Its results here are constant, so folding removes every such node.");
+}
+
 void explainGap(const Clue& clue, const std::string& backend, Release release, Explanation& explanation) {
   const std::optional<Release> arrival = arrivalOf(tfjsFacts().kernels.at(backend), clue[0]);
   explanation.cause = arrival ? fmt::format("{} arrived on {} in {}.", clue[0], backend, arrival->text())
@@ -146,8 +167,13 @@ void explainGap(const Clue& clue, const std::string& backend, Release release, E
   const std::vector<Finding> findings = findingsAbout(clue, target, FindingKind::MissingKernel, clue[0]);
   nameCaller(clue, backend, findings, explanation);
   takeOver(findings.empty() ? target.target->checkKernel(clue[0]).findings : findings, explanation);
-  // TensorFlow.js cannot load the file that the model was converted from, but its ops tell enough.
+  // The node may be one that no output needs.
   if (findings.empty()) selectOp(clue, clue[0], explanation);
+  if (clue.subject == nullptr && tfjsFacts().graphOps.contains(clue[0])) {
+    explanation.remedies.push_back(fmt::format(
+        "Where a graph calls it, try a rewrite: `opscope-cli fix MODEL --target {} --out DIR`.", target.name));
+  }
+  describeStandIn(clue, explanation);
 }
 
 void describeOp(const Clue& clue, const std::string& op, Explanation& explanation) {
@@ -182,14 +208,15 @@ void aboutMissingKernel(const Clue& clue, Explanation& explanation) {
                                     tfjsFacts().releases.front().text(), joined(nearestNames(clue[0], kernels)));
     explanation.remedies = {std::string(kAlignPackages),
                             "If the kernel is your own, register it for this backend with tf.registerKernel."};
-  } else if (arrival && (!lacking || (pasted && *pasted >= *arrival))) {
+  } else if (arrival && (!lacking || (pasted ? *pasted >= *arrival : isFromAlpha(backend, *arrival)))) {
     blamePackages(clue, backend, *arrival, explanation);
     if (pasted && *pasted < *arrival)
       preferRemedies(explanation,
                      {fmt::format("Upgrade from {}, which is older than opscope's facts.", pasted->text())});
   } else if (lacking) {
     explainGap(clue, backend, *lacking, explanation);
-    if (pasted) addCause(explanation, fmt::format("The text is from {}.", pasted->text()));
+    addCause(explanation, pasted ? fmt::format("The text is from {}.", pasted->text())
+                                 : fmt::format("The text names no release, so {} is assumed.", lacking->text()));
     if (!pasted && arrival)
       explanation.remedies.push_back(fmt::format("If you have {} or later already, the packages are mismatched. {}",
                                                  arrival->text(), kAlignPackages));

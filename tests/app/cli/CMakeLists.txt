@@ -1,2 +1,4 @@
 opscope_tests(USES workbench)
-add_dependencies(tst_cli opscope-cli)
+foreach(test IN ITEMS tst_check tst_cli tst_explain tst_reports)
+  add_dependencies(${test} opscope-cli)
+endforeach()
