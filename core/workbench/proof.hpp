@@ -1,0 +1,54 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/workbench/model_inputs.hpp"
+
+namespace opscope {
+
+/// The old and the new model on one input.
+struct Trial {
+  enum class Outcome : uint8_t {
+    Agrees,
+    Tie,  ///< only outputs behind a choice, such as top-k, differ, and they agree on other inputs
+    Differs,
+    Fails,    ///< the new model does not run
+    Skipped,  ///< not done
+  };
+
+  std::string input;    ///< "the fixed pattern"
+  std::string backend;  ///< of the new model; the old one runs on auto
+  Outcome outcome = Outcome::Skipped;
+  double largestDifference = 0;
+  std::string detail;  ///< what differs, or why it failed or was skipped
+};
+
+/// "agrees", "tie": as the JSON output spells them.
+std::string_view nameOf(Trial::Outcome outcome);
+
+/// What running the two models showed.
+struct Proof {
+  std::vector<Trial> trials;  ///< on our own backends
+  Trial onTarget;             ///< on the real TensorFlow.js
+
+  /// Nothing differs or fails. That is also so where all was skipped.
+  bool holds() const;
+  /// Over `trials`. Nothing where none was run.
+  std::optional<double> largestDifference() const;
+  /// A sentence for each step, done or not.
+  std::vector<std::string> lines() const;
+};
+
+struct ProofSubject {
+  const Graph& original;
+  const Graph& rewritten;
+  const Graph& written;  ///< `rewritten`, as read back from its files
+  RunRequest request;    ///< by the original's names
+  std::vector<std::string> changedNodes;
+  std::string target;  ///< empty where there is none
+};
+
+/// Runs both models on the fixed pattern and on seeded random inputs.
+Proof prove(const ProofSubject& subject, const std::stop_token& stop = {});
+
+}  // namespace opscope
