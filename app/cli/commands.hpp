@@ -11,6 +11,7 @@ Command profileCommand();
 Command handsCommand();
 Command checkCommand();
 Command matrixCommand();
+Command compareCommand();
 Command explainCommand();
 
 }  // namespace opscope::cli
