@@ -3,5 +3,6 @@ set_target_properties(opscope_widgets PROPERTIES AUTOMOC ON)
 # The time goes into Qt's own painting, so more optimisation would only slow the build.
 target_compile_options(opscope_widgets PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-file(GLOB looks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/* ${PROJECT_SOURCE_DIR}/resources/themes/*)
+file(GLOB looks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/* ${PROJECT_SOURCE_DIR}/resources/themes/*
+     ${PROJECT_SOURCE_DIR}/resources/examples.json)
 qt_add_resources(opscope_widgets looks PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${looks})

@@ -16,17 +16,29 @@
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/settings.hpp"
 #include "widgets/state/text.hpp"
+#include "widgets/targets/target_views.hpp"
 #include "widgets/theme/parts.hpp"
 #include "widgets/theme/theme.hpp"
 
 namespace opscope {
+namespace {
+
+void bringForward(QDockWidget* dock) {
+  dock->show();
+  dock->raise();
+}
+
+}  // namespace
 
 MainWindow::MainWindow() {
   QMenu& fileMenu = *menuBar()->addMenu("&File");
   QMenu& viewMenu = *menuBar()->addMenu("&View");
   QMenu& runMenu = *menuBar()->addMenu("&Run");
-  fillHelpMenu(*menuBar()->addMenu("&Help"));
-  opener_.addActions(fileMenu);
+  QMenu& helpMenu = *menuBar()->addMenu("&Help");
+  helpMenu.addAction("&Explain an Error…", QKeySequence("Ctrl+E"), this,
+                     [this] { emit targets_.explanationWanted({}); });
+  fillHelpMenu(helpMenu);
+  addReportExamples(opener_.addActions(fileMenu), targets_, opener_);
   fileMenu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
   addThemeMenu(viewMenu);
   menuBar()->setFont(QApplication::font());  // it was made before the theme chose a font
@@ -73,6 +85,7 @@ void MainWindow::addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu) {
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   bar->addWidget(gap);
+  bar->addWidget(makeTargetsButton(targets_));
   auto* search = new SearchBox(workspace_);
   bar->addWidget(search);
   viewMenu.addAction("&Find", QKeySequence::Find, search, [search] {
@@ -113,6 +126,7 @@ void MainWindow::addDocks(QMenu& viewMenu, QMenu& runMenu) {
   tabifyDockWidget(picture, inputs);
   tabifyDockWidget(profile, outputs);
   tabifyDockWidget(outputs, log);
+  addTargetDocks(log, viewMenu);
   inputs->hide();
   outputs->hide();
   followModel(inputs, outputs, profile);
@@ -127,11 +141,28 @@ void MainWindow::addDocks(QMenu& viewMenu, QMenu& runMenu) {
   });
 }
 
-void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile) {
-  const auto bringForward = [](QDockWidget* dock) {
-    dock->show();
-    dock->raise();
+void MainWindow::addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu) {
+  const auto add = [&](const QString& title, QWidget* content) {
+    QDockWidget* dock = addDock(title, Qt::BottomDockWidgetArea, content);
+    tabifyDockWidget(std::exchange(neighbour, dock), dock);
+    viewMenu.addAction(dock->toggleViewAction());
+    return [this, dock] {
+      constexpr int kReadableHeight = 250;
+      bringForward(dock);
+      if (dock->height() < kReadableHeight) resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
+    };
   };
+  const auto showFindings = add("Findings", makeFindingsPanel(workspace_, targets_));
+  connect(&targets_, &TargetController::findingsWanted, this, showFindings);
+  connect(&targets_, &TargetController::faultsFound, this, [this, showFindings] {
+    if (!model_.isRunning() && !model_.result()) showFindings();
+  });
+  connect(&targets_, &TargetController::kernelWanted, this, add("Kernels", makeMatrixPanel(targets_)));
+  connect(&targets_, &TargetController::explanationWanted, this,
+          add("Explain", makeExplainPanel(workspace_, targets_)));
+}
+
+void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile) {
   const auto showForModel = [this, inputs, outputs] {
     for (QDockWidget* dock : {inputs, outputs}) dock->setVisible(model_.graph() != nullptr);
     if (model_.graph()) inputs->raise();

@@ -5,6 +5,7 @@
 #include "widgets/live/live_controller.hpp"
 #include "widgets/menus/model_opener.hpp"
 #include "widgets/model/model_controller.hpp"
+#include "widgets/targets/target_controller.hpp"
 
 namespace opscope {
 
@@ -21,6 +22,7 @@ class MainWindow : public QMainWindow {
   Workspace& workspace() { return workspace_; }
   LiveController& live() { return live_; }
   ModelController& model() { return model_; }
+  TargetController& targets() { return targets_; }
 
  signals:
   void docksRestored();
@@ -33,11 +35,14 @@ class MainWindow : public QMainWindow {
   void addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu);
   void addDocks(QMenu& viewMenu, QMenu& runMenu);
   void followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile);
+  /// As tabs after `neighbour`.
+  void addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu);
   QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
 
   Workspace workspace_;
   LiveController live_{workspace_};
   ModelController model_{workspace_, live_};
+  TargetController targets_{workspace_, live_};
   ModelOpener opener_{workspace_, *this};
 };
 

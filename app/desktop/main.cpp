@@ -27,7 +27,8 @@ int main(int argc, char** argv) {
   parser.addPositionalArgument("MODEL", "A model to open. Without one, hands are tracked.", "[MODEL]");
   parser.addOptions({{"pipeline", "mediapipe-full, mediapipe-lite, handpose or a file.", "P"},
                      {"source", "A camera (0, /dev/video0), a video, an image, a folder of images or demo.", "S"},
-                     {"backend", "auto, simd, eigen, opencv or reference.", "B"}});
+                     {"backend", "auto, simd, eigen, opencv or reference.", "B"},
+                     {"target", "A runtime to check against, such as tfjs-wasm@3.3.0. May be repeated.", "T"}});
   if (!parser.parse(QApplication::arguments())) return refuse(parser.errorText());
   parser.process(application);
   if (parser.positionalArguments().size() > 1) return refuse("Give one model at a time.");
@@ -38,6 +39,11 @@ int main(int argc, char** argv) {
   if (parser.isSet("backend")) settings.run.backend = parser.value("backend").toStdString();
 
   opscope::MainWindow window;
+  try {
+    if (parser.isSet("target")) window.targets().choose(parser.values("target"));
+  } catch (const std::exception& error) {
+    return refuse(QString::fromUtf8(error.what()) + '.');
+  }
   window.show();
   window.start(settings, parser.positionalArguments().value(0));
   return QApplication::exec();

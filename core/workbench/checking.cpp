@@ -34,9 +34,8 @@ bool hasTensorShaped(const Subject& subject, const std::vector<Endpoint>& endpoi
 }
 
 /// A model is told by its shapes, since every conversion of it has other names and bytes.
-std::vector<std::string> pointersToPipelines(const Subject& subject) {
-  std::vector<std::string> notes;
-  if (subject.graph->dialect != Dialect::Tfjs) return notes;
+void pointToPipelines(CheckSubject& whole, const Subject& subject) {
+  if (subject.graph->dialect != Dialect::Tfjs) return;
   for (const std::string& name : builtInPipelines()) {
     const LibraryUse library = loadLibraryUse(name);
     const bool isUsed = std::ranges::any_of(library.modelShapes, [&](const LibraryUse::ModelShapes& shapes) {
@@ -44,15 +43,16 @@ std::vector<std::string> pointersToPipelines(const Subject& subject) {
              hasTensorShaped(subject, subject.graph->outputs, shapes.output);
     });
     if (!isUsed) continue;
-    notes.push_back(fmt::format(
+    whole.pipelines.push_back(name);
+    whole.notes.push_back(fmt::format(
         "{} runs a model with these inputs and outputs, and calls more kernels around it. Check the pipeline {} too.",
         library.package, name));
   }
-  return notes;
 }
 
 CheckSubject subjectOf(const std::string& title, Subject subject) {
-  CheckSubject whole{.title = title, .notes = pointersToPipelines(subject)};
+  CheckSubject whole{.title = title};
+  pointToPipelines(whole, subject);
   addPart(whole, std::move(subject), "");
   return whole;
 }

@@ -29,7 +29,8 @@ struct CheckSubject {
   std::vector<std::string> nodeNames;  ///< by the ids that reports use, which for a document are its own
   std::vector<Part> parts;
   std::vector<Call> calls;
-  std::vector<std::string> notes;  ///< such as the known pipelines that use a model like this one
+  std::vector<std::string> notes;      ///< such as the known pipelines that use a model like this one
+  std::vector<std::string> pipelines;  ///< the names of those
 };
 
 /// What the request says about the tensors that it names. Reads no file, and leaves unknown what it does not say.

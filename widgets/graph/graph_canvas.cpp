@@ -22,6 +22,10 @@ GraphCanvas::GraphCanvas(Workspace& workspace) : workspace_(workspace) {
   connect(&workspace, &Workspace::documentChanged, this, &GraphCanvas::layOutDocument);
   connect(&workspace, &Workspace::selectionChanged, this, &GraphCanvas::revealSelection);
   connect(&workspace, &Workspace::timesChanged, this, qOverload<>(&QWidget::update));
+  connect(&workspace, &Workspace::columnsChanged, this, [this] {
+    if (std::ssize(workspace_.columns()) != badgeCount_) layOutDocument();
+    update();
+  });
 }
 
 const Card* GraphCanvas::selectedCard() const { return scene_ ? scene_->cardFor(workspace_.selection()) : nullptr; }
@@ -31,9 +35,9 @@ void GraphCanvas::layOutDocument() {
   // A scene with the same nodes can stay up meanwhile, since the ids of the selection and the times still fit it.
   if (scene_ && !hasSameNodes(scene_->document.get(), document.get())) setScene(nullptr);
   if (!document) return layout_.cancel();
-  const auto badges = static_cast<int>(workspace_.columns().size());
+  badgeCount_ = static_cast<int>(workspace_.columns().size());
   layout_.start(
-      [this, document, badges](std::stop_token stop) {
+      [this, document, badges = badgeCount_](std::stop_token stop) {
         auto scene = std::make_shared<const Scene>(buildScene(document, badges, std::move(stop)));
         return [this, scene] { setScene(scene); };
       },
@@ -44,12 +48,12 @@ void GraphCanvas::layOutDocument() {
 
 void GraphCanvas::setScene(std::shared_ptr<const Scene> scene) {
   const bool keepsView = scene_ != nullptr;
+  const bool cardsMoved = scene_ && scene && scene_->badgeCount != scene->badgeCount;
   scene_ = std::move(scene);
   emit sceneChanged();
   update();
-  if (keepsView) return;
-  showStart();
-  revealSelection();
+  if (!keepsView) showStart();
+  if (!keepsView || cardsMoved) revealSelection();
 }
 
 double GraphCanvas::fittingZoom() const {

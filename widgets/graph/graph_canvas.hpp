@@ -55,6 +55,7 @@ class GraphCanvas : public QWidget {
   std::shared_ptr<const Scene> scene_;
   QPointF corner_;
   double zoom_ = kReadableZoom;
+  int badgeCount_ = 0;  // of the newest layout, which may be under way
   BackgroundJob layout_;
 };
 

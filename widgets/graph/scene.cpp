@@ -12,13 +12,16 @@ namespace opscope {
 namespace {
 
 constexpr double kCardWidth = 252;
-constexpr std::array<double, 4> kBadgeWidths{54, 57, 67, 43};  // a row; the longer names come in the middle
-constexpr int kBadgesInRow = kBadgeWidths.size();
+constexpr std::array<double, 4> kBadgeWidths{54, 57, 67, 43};  // the backends' row; the longer names come in the middle
+constexpr int kBackendBadges = kBadgeWidths.size();
+constexpr int kTargetsInRow = 2;
 constexpr double kBadgeHeight = 18;
 constexpr double kBadgeGap = 3;
 constexpr double kRegionPadding = 18;
 constexpr double kRegionGap = 30;
 constexpr layout::Spacing kSpacing{.betweenLayers = 24, .betweenBoxes = 24};
+
+int rowOfBadge(int column) { return column < kBackendBadges ? 0 : 1 + (column - kBackendBadges) / kTargetsInRow; }
 
 OpKind kindOf(const QString& op) {
   static const std::vector<std::pair<OpKind, QStringList>> kWords{
@@ -60,9 +63,10 @@ class SceneBuilder {
   SceneBuilder(std::shared_ptr<const Document> document, int badgeCount)
       : document_(*document),
         graph_(*document->graph),
-        badgeRows_((badgeCount + kBadgesInRow - 1) / kBadgesInRow),
+        badgeRows_(rowOfBadge(badgeCount - 1) + 1),
         columns_(1 + document->sections.size() + document->graph->functions.size()) {
     scene_.document = std::move(document);
+    scene_.badgeCount = badgeCount;
     scene_.cardOf.assign(graph_.nodes.size(), -1);
   }
 
@@ -253,12 +257,15 @@ class SceneBuilder {
 }  // namespace
 
 QRectF Card::badgeBox(int column) const {
-  const int row = column / kBadgesInRow;
-  const int place = column % kBadgesInRow;
+  const double top = box.top() + kTitleHeight + (constants.isEmpty() ? 0 : kConstantsHeight) +
+                     rowOfBadge(column) * (kBadgeHeight + kBadgeGap);
   double left = box.left() + kPadding;
-  for (int i = 0; i < place; ++i) left += kBadgeWidths[i] + kBadgeGap;
-  const double top = box.top() + kTitleHeight + (constants.isEmpty() ? 0 : kConstantsHeight);
-  return {left, top + row * (kBadgeHeight + kBadgeGap), kBadgeWidths[place], kBadgeHeight};
+  if (column >= kBackendBadges) {
+    constexpr double kPitch = (kCardWidth - 2 * kPadding + kBadgeGap) / kTargetsInRow;
+    return {left + (column - kBackendBadges) % kTargetsInRow * kPitch, top, kPitch - kBadgeGap, kBadgeHeight};
+  }
+  for (int i = 0; i < column; ++i) left += kBadgeWidths[i] + kBadgeGap;
+  return {left, top, kBadgeWidths[column], kBadgeHeight};
 }
 
 const Card* Scene::cardAt(QPointF point) const {

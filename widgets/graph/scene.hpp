@@ -57,6 +57,7 @@ struct Scene {
   std::vector<Edge> edges;
   std::vector<Region> regions;  ///< side by side, in the order in which they run
   std::vector<int32_t> cardOf;  ///< by NodeId: its own card, or for a constant that of a reader; else -1
+  int badgeCount = 0;           ///< the cards have room for so many
   QRectF bounds;
   QPointF entry;  ///< where reading starts
 

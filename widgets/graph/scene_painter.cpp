@@ -55,7 +55,10 @@ class ScenePainter {
   NodeTime timeOf(const Card& card) const {
     return annotations_.times && card.form == Card::Form::Op ? annotations_.times->nodes[card.node] : NodeTime{};
   }
-  bool hasProblem(const Card& card) const { return !scene_.document->nodes[card.node].problem.empty(); }
+  bool hasProblem(const Card& card) const {
+    const auto fails = [&](const BadgeColumn& column) { return column.fails && column.fails(card.node); };
+    return !scene_.document->nodes[card.node].problem.empty() || std::ranges::any_of(annotations_.columns, fails);
+  }
   QColor colorOf(const Card& card) const {
     return hasProblem(card) ? colors_.bad : colors_.seriesAt(static_cast<size_t>(card.kind));
   }
@@ -181,7 +184,7 @@ class ScenePainter {
   void paintOp(const Card& card, const QRectF& inner) {
     paintTitle(card, inner);
     const NodeTime time = timeOf(card);
-    for (int i = 0; i < std::ssize(annotations_.columns); ++i) {
+    for (int i = 0; i < std::min<int64_t>(scene_.badgeCount, std::ssize(annotations_.columns)); ++i) {
       const BadgeColumn& column = annotations_.columns[i];
       paintBadge(card.badgeBox(i), column.label, column.liveBadge(*scene_.document, card.node, annotations_.times));
     }
@@ -199,7 +202,7 @@ class ScenePainter {
   /// The footer of a card that no step covers.
   void paintRemark(const Card& card, const QRectF& footer) {
     const NodeReport& report = scene_.document->nodes[card.node];
-    if (hasProblem(card)) {
+    if (!report.problem.empty()) {
       drawLabel(painter_, footer, "✗ " + displayText(report.problem), smallFont_, colors_.bad);
       return;
     }

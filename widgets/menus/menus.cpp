@@ -32,8 +32,9 @@ void fillHelpMenu(QMenu& helpMenu) {
     QMessageBox::about(helpMenu.parentWidget(), "Reading the graph",
                        "✓ The backend has a kernel. A filled badge is the one that runs.\n"
                        "✗ It has none. Point at the badge for the reason.\n"
-                       "? It is asked while the model runs.\n"
-                       "↪ The node fell back to another backend.\n\n"
+                       "! The target runs the node, but is known to give wrong values.\n"
+                       "? It is not known until the model runs.\n"
+                       "↪ The node fell back to another backend, or from a delegate to the CPU.\n\n"
                        "Drag or scroll to pan, and hold Ctrl while scrolling to zoom.\n"
                        "The arrow keys walk from node to node, and Home goes to the start.");
   });

@@ -44,7 +44,7 @@ ModelOpener::ModelOpener(Workspace& workspace, QWidget& window)
 
 QWidget* ModelOpener::progressBar() const { return progress_; }
 
-void ModelOpener::addActions(QMenu& fileMenu) {
+QMenu& ModelOpener::addActions(QMenu& fileMenu) {
   const auto openChosen = [this](const QString& path) {
     if (path.isEmpty()) return;
     remember("open/folder", QFileInfo(path).absolutePath());
@@ -59,13 +59,14 @@ void ModelOpener::addActions(QMenu& fileMenu) {
   });
   addList(
       fileMenu, "Open &Recent", [] { return remembered<QStringList>(kRecent); }, true);
-  addList(
+  QMenu& examples = addList(
       fileMenu, "&Examples", [] { return listOf(exampleModels()); }, false);
   fileMenu.addSeparator();
+  return examples;
 }
 
-void ModelOpener::addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths,
-                          bool showsFolders) {
+QMenu& ModelOpener::addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths,
+                            bool showsFolders) {
   QMenu* menu = fileMenu.addMenu(title);
   connect(menu, &QMenu::aboutToShow, this, [this, menu, paths, showsFolders] {
     menu->clear();
@@ -76,6 +77,7 @@ void ModelOpener::addList(QMenu& fileMenu, const QString& title, const std::func
     }
     if (menu->isEmpty()) menu->addAction("None")->setEnabled(false);
   });
+  return *menu;
 }
 
 void ModelOpener::open(const QString& path) {

@@ -13,7 +13,8 @@ class ModelOpener : public QObject {
  public:
   ModelOpener(Workspace& workspace, QWidget& window);
 
-  void addActions(QMenu& fileMenu);
+  /// Returns the Examples menu, which is filled anew whenever it shows.
+  QMenu& addActions(QMenu& fileMenu);
   /// Shows while a model is being opened.
   QWidget* progressBar() const;
   /// What is on show stays until the model has been read, and stays if it cannot be.
@@ -26,7 +27,7 @@ class ModelOpener : public QObject {
   std::function<void()> read(const QString& path, const std::stop_token& stop);
   void finish();
   void askWhich(const std::vector<std::string>& paths);
-  void addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths, bool showsFolders);
+  QMenu& addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths, bool showsFolders);
 
   Workspace& workspace_;
   QWidget& window_;

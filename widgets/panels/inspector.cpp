@@ -2,6 +2,7 @@
 #include <QEvent>
 #include <QLabel>
 #include <QTreeWidget>
+#include <span>
 
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/text.hpp"
@@ -23,6 +24,7 @@ class Inspector : public QTreeWidget {
     setColumnWidth(0, 140);
     connect(&workspace, &Workspace::documentChanged, this, &Inspector::refill);
     connect(&workspace, &Workspace::selectionChanged, this, &Inspector::refill);
+    connect(&workspace, &Workspace::columnsChanged, this, &Inspector::refill);
     connect(&workspace, &Workspace::timesChanged, this, &Inspector::showTime);
     connect(this, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
       const QVariant node = item->data(0, Qt::UserRole);
@@ -81,6 +83,13 @@ class Inspector : public QTreeWidget {
         ->setData(0, Qt::UserRole, tensor.node);
   }
 
+  /// A row for each line of the badge's reason.
+  void badgeRows(const BadgeColumn& column, const Badge& badge) {
+    QString key = badge.glyph() + ' ' + (column.fails ? column.label : displayText(column.name));
+    for (const QString& line : badge.reason.split('\n'))
+      row(std::exchange(key, {}), line)->setForeground(0, badge.color(theme()));
+  }
+
   StepTimes::Steps stepsNow() const { return workspace_.times() ? workspace_.times()->steps : nullptr; }
 
   void refill() {
@@ -130,10 +139,12 @@ class Inspector : public QTreeWidget {
     if (report.folded) row("Folded", "computed once, at load");
     if (report.multiplyAdds > 0) row("Multiply-adds", countText(report.multiplyAdds));
     if (node.value) row("Values", firstValues(node.value));
-    rows("Backends", workspace_.columns(), [&](const BadgeColumn& column) {
-      const Badge badge = column.liveBadge(document, id, workspace_.times().get());
-      row(badge.glyph() + ' ' + displayText(column.name), badge.reason)->setForeground(0, badge.color(theme()));
-    });
+    const std::span columns(workspace_.columns());
+    const auto addBadge = [&](const BadgeColumn& column) {
+      badgeRows(column, column.liveBadge(document, id, workspace_.times().get()));
+    };
+    rows("Targets", columns.subspan(backendNames().size()), addBadge);
+    rows("Backends", columns.first(backendNames().size()), addBadge);
     rows("Inputs", node.inputs, [&](TensorRef input) { tensorRow(document, input); });
     group("Outputs");
     for (int port = 0; port < std::min<int64_t>(std::max(std::ssize(node.outputs), std::ssize(report.outputs)), 200);

@@ -23,10 +23,12 @@ Badge backendBadge(const NodeReport& report, size_t backend) {
 
 }  // namespace
 
-QString Badge::glyph() const { return QString("✓✗?–").at(static_cast<int>(state)); }
+QString Badge::glyph() const { return QString("✓✗?–!↪").at(static_cast<int>(state)); }
 
 QColor Badge::color(const Theme& colors) const {
-  return std::array{colors.good, colors.bad, colors.warning, colors.muted}[static_cast<size_t>(state)];
+  return std::array{
+      colors.good, colors.bad, colors.series[1], colors.muted, colors.warning, colors.accent}[static_cast<size_t>(
+      state)];
 }
 
 Badge BadgeColumn::liveBadge(const Document& document, NodeId node, const StepTimes* times) const {

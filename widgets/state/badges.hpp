@@ -14,7 +14,7 @@ struct Theme;
 
 /// What one column says about one node.
 struct Badge {
-  enum class State : uint8_t { Yes, No, Unknown, NotNeeded };
+  enum class State : uint8_t { Yes, No, Unknown, NotNeeded, Suspect, Elsewhere };
   State state = State::NotNeeded;
   QString reason;
   bool isRunning = false;  ///< this is the backend that runs the node
@@ -28,6 +28,8 @@ struct BadgeColumn {
   std::string name;  ///< the badge is filled in where a step's backend has this name
   QString label;     ///< short enough for a badge
   std::function<Badge(const Document&, NodeId)> badge;
+  /// Marks the whole card, so that it shows at any zoom. Empty for a backend, since fallback covers its gaps.
+  std::function<bool(NodeId)> fails;
 
   /// The badge in the light of what is running. `times` is null where nothing is.
   Badge liveBadge(const Document& document, NodeId node, const StepTimes* times) const;

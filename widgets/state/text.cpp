@@ -21,7 +21,7 @@ QString withTimesSigns(const Shape& shape) { return displayText(shapeText(shape)
 
 QString displayText(std::string_view text) {
   constexpr size_t kLongest = 1000;
-  const QString shown = QString::fromUtf8(text.data(), std::min(text.size(), kLongest)).simplified();
+  const QString shown = QString::fromUtf8(QByteArrayView(text.substr(0, kLongest))).simplified();
   return text.size() > kLongest ? shown + u'…' : shown;
 }
 

@@ -28,6 +28,12 @@ void Workspace::setTimes(std::shared_ptr<const StepTimes> times) {
   emit timesChanged();
 }
 
+void Workspace::setTargetColumns(const std::vector<BadgeColumn>& columns) {
+  columns_.resize(backendNames().size());
+  columns_.insert(columns_.end(), columns.begin(), columns.end());
+  emit columnsChanged();
+}
+
 void Workspace::post(const Notice& notice) {
   const std::string text = notice.text.toStdString();
   spdlog::log(notice.isProblem ? spdlog::level::err : spdlog::level::info, spdlog::string_view_t(text));

@@ -38,7 +38,9 @@ class Workspace : public QObject {
   const std::shared_ptr<const StepTimes>& times() const { return times_; }
   void setTimes(std::shared_ptr<const StepTimes> times);
 
+  /// Those of our backends, and then those of the targets.
   const std::vector<BadgeColumn>& columns() const { return columns_; }
+  void setTargetColumns(const std::vector<BadgeColumn>& columns);
 
   /// Shows the notice, and writes it to the log.
   void post(const Notice& notice);
@@ -48,6 +50,7 @@ class Workspace : public QObject {
   void documentChanged();
   void selectionChanged();
   void timesChanged();
+  void columnsChanged();
   void noticePosted(const opscope::Notice& notice);
   void noticeWithdrawn(const QString& topic);
 

@@ -2,8 +2,10 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QListView>
 #include <QMenu>
 #include <QMimeData>
 #include <QProgressBar>
@@ -16,6 +18,7 @@
 
 #include "core/tensor/npy.hpp"
 #include "core/workbench/data_paths.hpp"
+#include "tests/app/desktop/chain_model.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/main_window.hpp"
 
@@ -24,21 +27,6 @@ using namespace opscope;
 namespace {
 
 constexpr int kPatienceMs = 60'000;
-
-/// A TF.js model: x, with these sizes, and then a node for each op in a row.
-QString chainModel(const std::vector<int>& sizes, const QStringList& ops) {
-  QStringList dims;
-  for (const int size : sizes) dims << QString(R"({"size":"%1"})").arg(size);
-  QString nodes = QString(R"({"name":"x","op":"Placeholder","attr":{"dtype":{"type":"DT_FLOAT"},)"
-                          R"("shape":{"shape":{"dim":[%1]}}}})")
-                      .arg(dims.join(','));
-  QString last = "x";
-  for (const QString& op : ops) {
-    nodes += QString(R"(,{"name":"%1","op":"%2","input":["%3"]})").arg(op.toLower(), op, last);
-    last = op.toLower();
-  }
-  return QString(R"({"format":"graph-model","modelTopology":{"node":[%1]},"weightsManifest":[]})").arg(nodes);
-}
 
 }  // namespace
 
@@ -188,6 +176,19 @@ class WindowTest : public QObject {
     QVERIFY(!find<QProgressBar>()->isVisible());
     QTest::qWait(500);
     QVERIFY(!window_->workspace().document());
+  }
+
+  void offersTheModelsOfAFolder() {
+    QVERIFY(QDir(folder_.path()).mkpath("both/a") && QDir(folder_.path()).mkpath("both/b"));
+    write("both/a/model.json", chainModel({2}, {"Relu"}).toStdString());
+    write("both/b/model.json", chainModel({2}, {"Tanh"}).toStdString());
+    drop(folder_.filePath("both").toStdString());
+    QTRY_VERIFY(find<QInputDialog>());
+    QCOMPARE(find<QInputDialog>()->comboBoxItems().size(), 2);
+    QTest::keyClick(find<QInputDialog>()->findChild<QListView*>(), Qt::Key_Down);
+    find<QInputDialog>()->accept();
+    QTRY_VERIFY(window_->workspace().document());
+    QCOMPARE(window_->workspace().document()->graph->nodes.back().op, "Tanh");
   }
 
   void anExampleIsProfiledAndBecomesRecent() {

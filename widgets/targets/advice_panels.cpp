@@ -1,0 +1,350 @@
+#include <QBoxLayout>
+#include <QEvent>
+#include <QHeaderView>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSplitter>
+#include <QTextBrowser>
+#include <QTreeWidget>
+
+#include "core/tensor/text.hpp"
+#include "core/workbench/explain.hpp"
+#include "widgets/state/text.hpp"
+#include "widgets/targets/target_badges.hpp"
+#include "widgets/targets/target_controller.hpp"
+#include "widgets/targets/target_views.hpp"
+#include "widgets/theme/parts.hpp"
+#include "widgets/theme/theme.hpp"
+
+namespace opscope {
+namespace {
+
+/// A few paragraphs of advice, whose links select nodes. All text is escaped here.
+class Article : public QTextBrowser {
+ public:
+  Article(Workspace& workspace, const char* name) {
+    setObjectName(name);
+    setAccessibleName("Cause and remedies");
+    setOpenLinks(false);
+    document()->setDocumentMargin(8);
+    document()->setIndentWidth(22);
+    connect(this, &QTextBrowser::anchorClicked, this,
+            [&workspace](const QUrl& link) { workspace.select(link.fragment().toInt()); });
+  }
+
+  void heading(const QString& text, const QColor& color) {
+    html_ += QString("<p style='margin:%1px 0 3px 0; font-weight:600; color:%2'>%3</p>")
+                 .arg(html_.isEmpty() ? "0" : "12", color.name(), text.toHtmlEscaped());
+  }
+  void paragraph(const QString& text, const QString& label = {}) { labelled(label, text.toHtmlEscaped()); }
+
+  void remedies(const std::vector<std::string>& remedies) {
+    if (remedies.empty()) return;
+    html_ += "<ol style='margin:3px 0 3px 0'>";
+    for (const std::string& remedy : remedies) html_ += "<li>" + displayText(remedy).toHtmlEscaped() + "</li>";
+    html_ += "</ol>";
+  }
+
+  void nodes(const std::vector<NodeId>& nodes, const CheckSubject& subject) {
+    constexpr size_t kMostLinks = 20;
+    QStringList links;
+    for (size_t i = 0; i < std::min(nodes.size(), kMostLinks); ++i) {
+      links << QString("<a href='#%1' style='color:%2'>%3</a>")
+                   .arg(QString::number(nodes[i]), theme().accent.name(),
+                        displayText(subject.nodeNames.at(nodes[i])).toHtmlEscaped());
+    }
+    if (nodes.size() > kMostLinks) links << QString("and %L1 more").arg(nodes.size() - kMostLinks);
+    labelled(nodes.size() == 1 ? "Node" : "Nodes", links.join(", "));
+  }
+
+  /// Shows what has been written since the last call.
+  void publish() { setHtml(std::exchange(html_, {})); }
+
+ private:
+  void labelled(const QString& label, const QString& html) {
+    if (html.isEmpty()) return;
+    const QString lead =
+        label.isEmpty() ? QString() : QString("<span style='color:%1'>%2:</span> ").arg(theme().muted.name(), label);
+    html_ += "<p style='margin:2px 0 2px 0'>" + lead + html + "</p>";
+  }
+
+  QString html_;
+};
+
+QString verdictText(Verdict verdict) {
+  return std::array{"runs", "may run", "may give wrong values", "fails"}[static_cast<size_t>(verdict)];
+}
+
+QString kindText(FindingKind kind) { return displayText(nameOf(kind)).replace('-', ' '); }
+
+QString titleOf(const Finding& finding) {
+  const QString op = displayText(finding.op);
+  const QString kernel = displayText(finding.kernel);
+  if (op.isEmpty()) return kernel.isEmpty() ? "The model" : kernel;
+  return kernel.isEmpty() || kernel == op ? op : kernel + " in " + op;
+}
+
+QString summaryOf(const Finding& finding) {
+  QString text = kindText(finding.kind);
+  if (finding.nodes.size() > 1) text += QString(" · %L1 nodes").arg(finding.nodes.size());
+  return text;
+}
+
+class FindingsPanel : public QSplitter {
+ public:
+  FindingsPanel(Workspace& workspace, TargetController& targets)
+      : workspace_(workspace), targets_(targets), article_(new Article(workspace, "findingText")) {
+    tree_->setObjectName("findings");
+    tree_->setAccessibleName("Findings");
+    tree_->setColumnCount(2);
+    tree_->setHeaderHidden(true);
+    tree_->setIndentation(14);
+    tree_->setRootIsDecorated(false);
+    tree_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    next_->setObjectName("nextNode");
+    QWidget* page = styledBox("page");
+    auto* actions = new QVBoxLayout;
+    actions->setContentsMargins(0, 6, 6, 0);
+    actions->addWidget(next_);
+    actions->addStretch();
+    auto* row = new QHBoxLayout(page);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addWidget(article_, 1);
+    row->addLayout(actions);
+    addWidget(tree_);
+    addWidget(page);
+    setHandleWidth(1);
+    setChildrenCollapsible(false);
+    setSizes({360, 560});
+
+    connect(&targets, &TargetController::checksChanged, this, &FindingsPanel::refill);
+    connect(&targets, &TargetController::outlooksChanged, this, &FindingsPanel::describe);
+    connect(&targets, &TargetController::findingsWanted, this, [this] {
+      wantsJump_ = true;
+      jump();
+    });
+    connect(&targets, &TargetController::subjectChanged, this, [this] {
+      if (targets_.subject() && std::exchange(wantsJump_, false)) jump();
+    });
+    connect(tree_, &QTreeWidget::currentItemChanged, this, [this] {
+      describe();
+      jump();
+    });
+    connect(tree_, &QTreeWidget::itemClicked, this, &FindingsPanel::jump);
+    connect(next_, &QPushButton::clicked, this, &FindingsPanel::goToNextNode);
+    refill();
+  }
+
+ protected:
+  void changeEvent(QEvent* event) override {
+    QSplitter::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) refill();
+  }
+
+ private:
+  const TargetController::Check* currentCheck() const {
+    QTreeWidgetItem* item = tree_->currentItem();
+    return item ? &targets_.checks().at(tree_->indexOfTopLevelItem(item->parent() ? item->parent() : item)) : nullptr;
+  }
+
+  const Finding* currentFinding() const {
+    QTreeWidgetItem* item = tree_->currentItem();
+    return item && item->parent() ? &currentCheck()->report->findings.at(item->parent()->indexOfChild(item)) : nullptr;
+  }
+
+  static QTreeWidgetItem* makeRow(const Badge& badge, const QString& title, const QString& summary) {
+    auto* item = new QTreeWidgetItem({badge.glyph() + ' ' + title, summary});
+    item->setForeground(0, badge.color(theme()));
+    item->setForeground(1, theme().muted);
+    item->setToolTip(1, plainTooltip(summary));
+    return item;
+  }
+
+  void addRows(const TargetReport& report) {
+    QTreeWidgetItem* group = makeRow(badgeOf(report.verdict), displayText(report.target), verdictText(report.verdict));
+    group->setFont(0, paintFont(13, QFont::DemiBold));
+    tree_->addTopLevelItem(group);
+    for (const Finding& finding : report.findings)
+      group->addChild(makeRow(badgeOf(finding), titleOf(finding), summaryOf(finding)));
+    group->setExpanded(true);
+  }
+
+  /// The first finding of the worst target, or that target where it has none.
+  QTreeWidgetItem* worstRow() const {
+    const auto& checks = targets_.checks();
+    const auto worst = std::ranges::max_element(checks, {}, [](const auto& check) { return check.report->verdict; });
+    QTreeWidgetItem* group = tree_->topLevelItem(static_cast<int>(worst - checks.begin()));
+    return group->childCount() > 0 ? group->child(0) : group;
+  }
+
+  void refill() {
+    const QSignalBlocker keepsTheSelectedNode(tree_);
+    tree_->clear();
+    const bool hasRows = targets_.subject() && !targets_.checks().empty();
+    tree_->setHidden(!hasRows);
+    if (hasRows) {
+      for (const TargetController::Check& check : targets_.checks()) addRows(*check.report);
+      tree_->setCurrentItem(worstRow());
+    }
+    describe();
+  }
+
+  void describe() {
+    const TargetController::Check* check = currentCheck();
+    const Finding* finding = currentFinding();
+    next_->setVisible(finding && finding->nodes.size() > 1);
+    if (finding) {
+      describeFinding(*finding, *check);
+    } else if (check) {
+      describeTarget(*check);
+    } else {
+      article_->heading("Will it run there?", theme().text);
+      article_->paragraph(targets_.subject() ? "Tick a runtime under Targets in the tool bar. Every missing kernel and "
+                                               "known fault is then listed here, with its remedies."
+                                             : targets_.status());
+    }
+    article_->publish();
+  }
+
+  void describeFinding(const Finding& finding, const TargetController::Check& check) {
+    article_->heading(titleOf(finding) + ": " + kindText(finding.kind) + " on " + displayText(check.target.name),
+                      badgeOf(finding).color(theme()));
+    article_->paragraph(displayText(finding.reason));
+    article_->paragraph(displayText(finding.when), "When");
+    article_->remedies(finding.remedies);
+    describeOutlook(check);
+    article_->paragraph(displayText(finding.origin), "Origin");
+    article_->paragraph(evidenceText(finding.evidence), "Evidence");
+    article_->nodes(finding.nodes, *targets_.subject());
+    describeNotes(check);
+  }
+
+  void describeTarget(const TargetController::Check& check) {
+    const TargetReport& report = *check.report;
+    article_->heading(
+        QString("%1 %2 on %3")
+            .arg(displayText(targets_.subject()->title), verdictText(report.verdict), displayText(report.target)),
+        badgeOf(report.verdict).color(theme()));
+    if (report.findings.empty()) article_->paragraph("No kernel is missing, and no fault that we know of applies.");
+    describeOutlook(check);
+    describeNotes(check);
+  }
+
+  void describeOutlook(const TargetController::Check& check) {
+    if (!check.outlook) return article_->paragraph("checking…", "Other releases");
+    const auto& [oldest, today] = *check.outlook;
+    if (!check.target.family->releases().empty())
+      article_->paragraph(oldest ? displayText(oldest->text()) : "none", "Oldest release that runs it all");
+    article_->paragraph(today.empty() ? "no runtime that we know, for certain" : displayText(joined(today)),
+                        "Runs today on");
+  }
+
+  void describeNotes(const TargetController::Check& check) {
+    for (const std::string& note : check.report->notes) article_->paragraph(displayText(note), "Note");
+  }
+
+  void jump() {
+    const Finding* finding = currentFinding();
+    if (finding && !finding->nodes.empty()) workspace_.select(finding->nodes.front());
+  }
+
+  void goToNextNode() {
+    const std::vector<NodeId>& nodes = currentFinding()->nodes;
+    const auto now = std::ranges::find(nodes, workspace_.selection());
+    workspace_.select(nodes.end() - now > 1 ? now[1] : nodes.front());
+  }
+
+  Workspace& workspace_;
+  TargetController& targets_;
+  QTreeWidget* tree_ = new QTreeWidget;
+  Article* article_;
+  QPushButton* next_ = new QPushButton("Next node");
+  bool wantsJump_ = false;  // the findings were asked for, perhaps of a model that is still being opened
+};
+
+class ExplainPanel : public QSplitter {
+ public:
+  ExplainPanel(Workspace& workspace, TargetController& targets)
+      : workspace_(workspace), targets_(targets), article_(new Article(workspace, "explanation")) {
+    error_->setObjectName("error");
+    error_->setAccessibleName("The error to explain");
+    error_->setPlaceholderText("Paste an error here");
+    error_->setTabChangesFocus(true);
+    error_->document()->setDocumentMargin(8);
+    addWidget(error_);
+    addWidget(article_);
+    setHandleWidth(1);
+    setChildrenCollapsible(false);
+    setSizes({320, 600});
+    connect(error_, &QPlainTextEdit::textChanged, this, [this] { explain(true); });
+    connect(&targets, &TargetController::subjectChanged, this, [this] { explain(false); });
+    connect(&targets, &TargetController::explanationWanted, this, [this](const QString& text) {
+      text.isEmpty() ? error_->selectAll() : error_->setPlainText(text);
+      error_->setFocus();
+    });
+    explain(false);
+  }
+
+ protected:
+  void changeEvent(QEvent* event) override {
+    QSplitter::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) explain(false);
+  }
+
+ private:
+  void explain(bool selects) {
+    const std::string text = error_->toPlainText().trimmed().toStdString();
+    if (text.empty()) {
+      job_.cancel();
+      return say("Explain an error",
+                 "Paste what TensorFlow.js, TensorFlow or TFLite printed, with its stack and log prefixes. With the "
+                 "model open, the nodes that it is about are selected.");
+    }
+    job_.start(
+        [this, text, selects, subject = targets_.subject()](const std::stop_token&) {
+          return [this, selects, explanations = explainError(text, subject.get())] { describe(explanations, selects); };
+        },
+        [this](const QString& message) { say("This cannot be explained", message); });
+  }
+
+  void say(const QString& title, const QString& text) {
+    article_->heading(title, theme().text);
+    article_->paragraph(text);
+    article_->publish();
+  }
+
+  void describe(const std::vector<Explanation>& explanations, bool selects) {
+    if (explanations.empty())
+      return say("No known error in this text",
+                 "Paste the whole message, from its first line. Or open the model and tick its runtime under Targets, "
+                 "which finds faults without an error.");
+    for (const Explanation& explanation : explanations) {
+      article_->heading(displayText(explanation.title), theme().text);
+      article_->paragraph(displayText(explanation.cause));
+      article_->remedies(explanation.remedies);
+      if (explanation.nodes.empty()) continue;
+      article_->nodes(explanation.nodes, *targets_.subject());
+      if (std::exchange(selects, false)) workspace_.select(explanation.nodes.front());
+    }
+    article_->publish();
+  }
+
+  Workspace& workspace_;
+  TargetController& targets_;
+  QPlainTextEdit* error_ = new QPlainTextEdit;
+  Article* article_;
+  BackgroundJob job_;
+};
+
+}  // namespace
+
+QWidget* makeFindingsPanel(Workspace& workspace, TargetController& targets) {
+  return new FindingsPanel(workspace, targets);
+}
+
+QWidget* makeExplainPanel(Workspace& workspace, TargetController& targets) {
+  return new ExplainPanel(workspace, targets);
+}
+
+}  // namespace opscope

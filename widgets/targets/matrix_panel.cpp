@@ -1,0 +1,156 @@
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QEvent>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTreeWidget>
+#include <set>
+
+#include "core/tensor/text.hpp"
+#include "widgets/state/text.hpp"
+#include "widgets/targets/target_controller.hpp"
+#include "widgets/targets/target_views.hpp"
+#include "widgets/theme/parts.hpp"
+#include "widgets/theme/theme.hpp"
+
+namespace opscope {
+namespace {
+
+std::string familyOf(const std::string& backend) { return "tfjs-" + backend; }
+
+/// The kernels that a subject calls on any backend of the newest release.
+std::set<std::string> kernelsCalledBy(const CheckSubject& subject) {
+  std::set<std::string> kernels;
+  for (const CheckSubject::Call& call : subject.calls) kernels.insert(call.kernel);
+  for (const std::string& backend : tfjsFacts().backends) {
+    const TargetReport report = checkAgainst(subject, findTarget(targetFamilies(), familyOf(backend)));
+    for (const NodeAnswer& answer : report.answers) kernels.insert(answer.kernels.begin(), answer.kernels.end());
+  }
+  return kernels;
+}
+
+QString arrivalText(const std::string& backend, const std::string& kernel) {
+  const tfjs::Presence& presence = tfjsFacts().kernels.at(backend);
+  if (!presence.contains(kernel)) return "never";
+  QStringList ranges;
+  for (const auto& [first, end] : presence.at(kernel))
+    ranges << displayText(first.text()) + (end ? " until " + displayText(end->text()) : QString());
+  return ranges.join(", ");
+}
+
+class MatrixPanel : public QWidget {
+ public:
+  explicit MatrixPanel(TargetController& targets) : targets_(targets) {
+    setObjectName("page");
+    setAttribute(Qt::WA_StyledBackground);
+    search_->setObjectName("kernelSearch");
+    search_->setAccessibleName("Find a kernel");
+    search_->setPlaceholderText("Find a kernel");
+    search_->setClearButtonEnabled(true);
+    search_->setFixedWidth(200);
+    onlyUsed_->setObjectName("onlyUsed");
+    summary_->setObjectName("kernelSummary");
+    summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    table_->setObjectName("kernels");
+    table_->setAccessibleName("Kernel matrix");
+    table_->setRootIsDecorated(false);
+    table_->setUniformRowHeights(true);
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(9, 0, 9, 0);
+    row->setSpacing(10);
+    row->addWidget(search_);
+    row->addWidget(onlyUsed_);
+    row->addWidget(summary_, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(2);
+    column->addLayout(row);
+    column->addWidget(table_);
+
+    connect(search_, &QLineEdit::textChanged, this, &MatrixPanel::refill);
+    connect(onlyUsed_, &QCheckBox::toggled, this, &MatrixPanel::refill);
+    connect(&targets, &TargetController::checksChanged, this, &MatrixPanel::refill);
+    connect(&targets, &TargetController::kernelWanted, this, [this](const QString& kernel) {
+      if (!kernel.isEmpty()) onlyUsed_->setChecked(false);
+      search_->setText(kernel);
+      search_->setFocus();
+    });
+  }
+
+ protected:
+  bool event(QEvent* event) override {
+    if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) refill();
+    return QWidget::event(event);
+  }
+
+ private:
+  /// That of the chosen target, or else the newest.
+  Release releaseOf(const std::string& backend) const {
+    for (const TargetController::Check& check : targets_.checks()) {
+      if (check.target.family->name() == familyOf(backend)) return check.target.release;
+    }
+    return tfjsFacts().releases.back();
+  }
+
+  std::vector<std::string> kernelsInScope() {
+    if (!onlyUsed_->isChecked()) return tfjsFacts().kernelNames();
+    const auto& subject = targets_.subject();
+    if (!subject) return {};
+    if (usedBy_.lock() != subject) used_ = kernelsCalledBy(*subject);
+    usedBy_ = subject;
+    return {used_.begin(), used_.end()};
+  }
+
+  void addRow(const std::string& kernel, const std::vector<Release>& releases) {
+    auto* item = new QTreeWidgetItem(table_, {displayText(kernel)});
+    for (int i = 0; i < std::ssize(releases); ++i) {
+      const std::string& backend = tfjsFacts().backends[i];
+      const Badge badge{tfjsFacts().hasKernel(backend, kernel, releases[i]) ? Badge::State::Yes : Badge::State::No};
+      item->setText(i + 1, badge.glyph() + ' ' + arrivalText(backend, kernel));
+      item->setToolTip(i + 1, item->text(i + 1));
+      item->setForeground(i + 1, badge.color(theme()));
+    }
+  }
+
+  void refill() {
+    if (!isVisible()) return;
+    table_->clear();
+    QStringList headers{"Kernel"};
+    std::vector<Release> releases;
+    for (const std::string& backend : tfjsFacts().backends)
+      headers << displayText(backend) + ' ' + displayText(releases.emplace_back(releaseOf(backend)).text());
+    table_->setHeaderLabels(headers);
+    table_->header()->setSectionResizeMode(QHeaderView::Stretch);
+    table_->header()->setSectionResizeMode(0, QHeaderView::Fixed);
+    table_->setColumnWidth(0, 220);
+    const std::vector<std::string> kernels = kernelsInScope();
+    for (const std::string& kernel : kernels) {
+      if (displayText(kernel).contains(search_->text().trimmed(), Qt::CaseInsensitive)) addRow(kernel, releases);
+    }
+    summary_->setText(summaryOf(kernels));
+  }
+
+  QString summaryOf(const std::vector<std::string>& kernels) const {
+    if (kernels.empty()) return targets_.subject() ? "This model calls no TensorFlow.js kernel." : targets_.status();
+    if (table_->topLevelItemCount() == 0)
+      return "None matches. The nearest: " + displayText(joined(nearestNames(search_->text().toStdString(), kernels)));
+    return QString("%1 of %2 TensorFlow.js kernels, with the release that each arrived in")
+        .arg(table_->topLevelItemCount())
+        .arg(kernels.size());
+  }
+
+  TargetController& targets_;
+  QLineEdit* search_ = new QLineEdit;
+  QCheckBox* onlyUsed_ = new QCheckBox("Only this model's");
+  QLabel* summary_ = plainLabel({}, "muted");
+  QTreeWidget* table_ = new QTreeWidget;
+  std::weak_ptr<const CheckSubject> usedBy_;
+  std::set<std::string> used_;
+};
+
+}  // namespace
+
+QWidget* makeMatrixPanel(TargetController& targets) { return new MatrixPanel(targets); }
+
+}  // namespace opscope

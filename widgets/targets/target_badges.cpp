@@ -1,0 +1,104 @@
+#include "widgets/targets/target_badges.hpp"
+
+#include <QStringList>
+
+#include "core/tensor/text.hpp"
+#include "widgets/state/text.hpp"
+
+namespace opscope {
+namespace {
+
+/// "wasm 3.3.0". TensorFlow itself is "TF", so that it is not taken for the TensorFlow.js backend of that name.
+QString labelOf(const NamedTarget& target) {
+  QString label = displayText(target.name).replace('@', ' ');
+  return label.startsWith("tfjs-") ? label.mid(5) : label.replace("tensorflow", "TF");
+}
+
+/// By node, the one whose answer its badge shows. A node that we fold has no card, yet the target runs it, so its fault
+/// passes to the cards that read it.
+std::vector<NodeId> worstSources(const Document& document, const TargetReport& report) {
+  const Graph& graph = *document.graph;
+  std::vector<NodeId> worst(report.answers.size());
+  std::vector<NodeId> open;
+  for (NodeId id = 0; id < std::ssize(worst); ++id) {
+    worst[id] = id;
+    if (isKnownAtLoad(document, id) && !report.answers[id].findings.empty()) open.push_back(id);
+  }
+  if (open.empty()) return worst;
+  std::vector<std::vector<NodeId>> readers(worst.size());
+  for (NodeId id = 0; id < std::ssize(worst); ++id) {
+    for (const TensorRef input : graph.node(id).inputs) {
+      if (input) readers[input.node].push_back(id);
+    }
+  }
+  const auto verdictAt = [&](NodeId id) { return verdictOf(report.answers[worst[id]].findings); };
+  while (!open.empty()) {
+    const NodeId id = open.back();
+    open.pop_back();
+    for (const NodeId reader : readers[id]) {
+      if (verdictAt(reader) >= verdictAt(id)) continue;
+      worst[reader] = worst[id];
+      if (isKnownAtLoad(document, reader)) open.push_back(reader);
+    }
+  }
+  return worst;
+}
+
+Badge badgeOf(const NodeAnswer& answer) {
+  const QString kernels = "calls " + displayText(joined(answer.kernels));
+  if (answer.findings.empty())
+    return {Badge::State::Yes,
+            (answer.kernels.empty() ? "nothing stops it" : kernels) + '\n' + evidenceText(answer.evidence)};
+  const Finding& worst =
+      *std::ranges::max_element(answer.findings, {}, [](const Finding& finding) { return verdictOf(finding.kind); });
+  QStringList lines;
+  for (const Finding& finding : answer.findings) lines << displayText(finding.reason);
+  if (!answer.kernels.empty()) lines << kernels;
+  if (worst.fixedIn) lines << "fixed in " + displayText(worst.fixedIn->text());
+  lines << evidenceText(worst.evidence);
+  return {opscope::badgeOf(worst).state, lines.join('\n')};
+}
+
+BadgeColumn greyColumn(const NamedTarget& target, const QString& reason) {
+  return {target.name, labelOf(target),
+          [reason](const Document&, NodeId) {
+            return Badge{Badge::State::NotNeeded, reason};
+          },
+          [](NodeId) { return false; }};
+}
+
+}  // namespace
+
+Badge badgeOf(Verdict verdict) {
+  using enum Badge::State;
+  return {std::array{Yes, Unknown, Suspect, No}[static_cast<size_t>(verdict)]};
+}
+
+Badge badgeOf(const Finding& finding) {
+  return finding.kind == FindingKind::NotDelegated ? Badge{Badge::State::Elsewhere} : badgeOf(verdictOf(finding.kind));
+}
+
+QString evidenceText(Evidence evidence) {
+  return evidence == Evidence::Seen ? "seen by running the real runtime" : "read from its registry or source, not run";
+}
+
+BadgeColumn targetColumn(const NamedTarget& target, const std::shared_ptr<const TargetReport>& report,
+                         const Document* document) {
+  if (!report) return greyColumn(target, "has not been checked yet");
+  const auto refusal = std::ranges::find(report->findings, FindingKind::UnsupportedFormat, &Finding::kind);
+  if (refusal != report->findings.end()) return greyColumn(target, displayText(refusal->reason));
+
+  const auto sources = std::make_shared<const std::vector<NodeId>>(worstSources(*document, *report));
+  const auto badge = [report, sources](const Document& shown, NodeId node) {
+    const NodeId source = sources->at(node);
+    Badge result = badgeOf(report->answers[source]);
+    if (source != node)
+      result.reason.prepend("in the constant operand from " + displayText(shown.graph->node(source).op) + '\n');
+    return result;
+  };
+  return {target.name, labelOf(target), badge, [report, sources](NodeId node) {
+            return verdictOf(report->answers[sources->at(node)].findings) == Verdict::Fails;
+          }};
+}
+
+}  // namespace opscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/targets/report.hpp"
+#include "widgets/state/badges.hpp"
+
+namespace opscope {
+
+/// `report` is of `document`, or null while it is being analysed.
+BadgeColumn targetColumn(const NamedTarget& target, const std::shared_ptr<const TargetReport>& report,
+                         const Document* document);
+
+/// With no reason: for its glyph and colour.
+Badge badgeOf(Verdict verdict);
+Badge badgeOf(const Finding& finding);
+QString evidenceText(Evidence evidence);
+
+}  // namespace opscope

@@ -1,0 +1,194 @@
+#include "widgets/targets/target_controller.hpp"
+
+#include "core/workbench/pipeline.hpp"
+#include "widgets/live/live_controller.hpp"
+#include "widgets/state/settings.hpp"
+#include "widgets/state/text.hpp"
+#include "widgets/targets/target_badges.hpp"
+
+namespace opscope {
+namespace {
+
+constexpr auto kTopic = "targets";
+constexpr auto kChosen = "targets/chosen";
+constexpr auto kByFormat = "targets/byFormat";
+
+QString pointerTopic(const std::string& pipeline) { return "pipeline " + displayText(pipeline); }
+
+/// A pipeline gets targets only where it is a JavaScript library's.
+std::vector<std::string> usualFamilies(const Document& document) {
+  const auto isTfjs = [](const Section& section) { return section.graph->dialect == Dialect::Tfjs; };
+  if (std::ranges::any_of(document.sections, isTfjs)) return {"tfjs-wasm", "tfjs-webgl"};
+  if (!document.sections.empty()) return {};
+  if (document.graph->dialect == Dialect::TfLite) return {"tflite", "tflite-gpu"};
+  if (document.graph->dialect == Dialect::Tfjs) return {"tfjs-wasm", "tfjs-webgl"};
+  return {"tensorflow"};
+}
+
+std::vector<NamedTarget> usualTargets(const Document* document) {
+  std::vector<NamedTarget> targets;
+  if (!document) return targets;
+  const std::vector<std::string> names = usualFamilies(*document);
+  for (const auto& family : targetFamilies()) {
+    if (std::ranges::count(names, family->name()) > 0) targets.push_back(findTarget({family}, family->name()));
+  }
+  return targets;
+}
+
+/// The inputs' shapes as the document has them, which the user may have given.
+std::vector<Feed> feedsOf(const Document& document) {
+  std::vector<Feed> feeds;
+  for (const Endpoint& input : document.graph->inputs) {
+    const std::vector<Fact>& facts = document.nodes[input.tensor.node].outputs;
+    if (input.tensor.port >= std::ssize(facts)) continue;
+    const Fact& fact = facts[input.tensor.port];
+    if (fact.shape) feeds.push_back({input.tensor, fact.dtype, *fact.shape});
+  }
+  return feeds;
+}
+
+bool hasSameSubject(const Document* a, const Document* b) {
+  return a && b && a->graph == b->graph && std::ranges::equal(feedsOf(*a), feedsOf(*b), {}, &Feed::shape, &Feed::shape);
+}
+
+}  // namespace
+
+QString lastingName(const NamedTarget& target) {
+  const std::vector<Release> releases = target.family->releases();
+  return displayText(releases.empty() || releases.back() == target.release ? target.family->name() : target.name);
+}
+
+TargetController::TargetController(Workspace& workspace, LiveController& live) : workspace_(workspace), live_(live) {
+  connect(&workspace, &Workspace::documentChanged, this, &TargetController::followDocument);
+  if (remembered(kByFormat, true)) return;
+  try {
+    choose(remembered<QStringList>(kChosen));
+  } catch (const std::exception& error) {
+    const Notice notice{kTopic, "The targets of last time are set aside: " + displayText(error.what()), true};
+    // Later, when there is a bar to show it.
+    QMetaObject::invokeMethod(
+        this, [this, notice] { workspace_.post(notice); }, Qt::QueuedConnection);
+  }
+}
+
+void TargetController::choose(const QStringList& names) {
+  std::vector<NamedTarget> targets;
+  for (const QString& name : names) {
+    NamedTarget target = findTarget(targetFamilies(), name.toStdString());
+    if (std::ranges::count(targets, target.name, &NamedTarget::name) == 0) targets.push_back(std::move(target));
+  }
+  chosen_ = std::move(targets);
+  check();
+}
+
+void TargetController::chooseByFormat() {
+  chosen_.reset();
+  check();
+}
+
+void TargetController::rememberChoice() const {
+  QStringList names;
+  for (const Check& check : checks_) names << lastingName(check.target);
+  remember(kByFormat, choosesByFormat());
+  remember(kChosen, names);
+}
+
+void TargetController::showPipeline(const std::string& name) {
+  live_.change([&](LiveSettings& settings) {
+    settings.pipeline = name;
+    settings.source = {.source = "demo"};
+  });
+  live_.resume();
+}
+
+void TargetController::followDocument() {
+  const auto before = std::exchange(document_, workspace_.document());
+  if (hasSameSubject(before.get(), document_.get())) return;
+  analysis_.cancel();
+  if (!hasSameNodes(before.get(), document_.get())) {
+    status_ = "Checking…";
+    setSubject(nullptr);
+  }
+  if (document_) analyse([document = document_] { return subjectOfDocument(*document, feedsOf(*document)); });
+}
+
+void TargetController::analyse(const std::function<CheckSubject()>& make) {
+  analysis_.start(
+      [this, make](const std::stop_token&) {
+        return [this, subject = std::make_shared<const CheckSubject>(make())] { setSubject(subject); };
+      },
+      [this](const QString& message) {
+        status_ = "This model cannot be checked: " + message;
+        setSubject(nullptr);
+      });
+}
+
+void TargetController::setSubject(const std::shared_ptr<const CheckSubject>& subject) {
+  const auto before = std::exchange(subject_, subject);
+  if (before) {
+    for (const std::string& pipeline : before->pipelines) workspace_.withdraw(pointerTopic(pipeline));
+  }
+  check();
+  emit subjectChanged();
+  if (!subject_) return;
+  pointToPipelines();
+  const auto fails = [](const Check& check) { return check.report->verdict == Verdict::Fails; };
+  if (!before && workspace_.showsFile() && std::ranges::any_of(checks_, fails)) emit faultsFound();
+}
+
+void TargetController::pointToPipelines() {
+  for (const std::string& name : subject_->pipelines) {
+    Notice notice{pointerTopic(name),
+                  displayText(name) + " runs a model like this one, and calls more kernels around it."};
+    notice.actions.push_back({"Check its calls too", [this, name] { addCallsOf(name); }});
+    if (loadLibraryUse(name).hasTracker)
+      notice.actions.push_back({"Open the pipeline", [this, name] { showPipeline(name); }});
+    workspace_.post(notice);
+  }
+}
+
+void TargetController::addCallsOf(const std::string& pipeline) {
+  analyse([subject = subject_, pipeline] {
+    CheckSubject whole = *subject;
+    std::erase(whole.pipelines, pipeline);
+    for (const LibraryUse::Calls& calls : loadLibraryUse(pipeline).calls) {
+      for (const std::string& kernel : calls.kernels) whole.calls.push_back({kernel, calls.when});
+    }
+    return whole;
+  });
+  emit findingsWanted();
+}
+
+void TargetController::check() {
+  std::vector<Check> checks;
+  std::vector<BadgeColumn> columns;
+  for (const NamedTarget& target : chosen_ ? *chosen_ : usualTargets(document_.get())) {
+    Check& check = checks.emplace_back(Check{target});
+    if (subject_) check.report = std::make_shared<const TargetReport>(checkAgainst(*subject_, target));
+    columns.push_back(targetColumn(target, check.report, document_.get()));
+  }
+  checks_ = std::move(checks);
+  workspace_.setTargetColumns(columns);
+  emit checksChanged();
+  findOutlooks();
+}
+
+void TargetController::findOutlooks() {
+  if (!subject_ || checks_.empty()) return outlooks_.cancel();
+  outlooks_.start(
+      [this, subject = subject_, asked = checks_](const std::stop_token& stop) {
+        std::vector<Check> checks = asked;
+        for (Check& check : checks) {
+          if (!stop.stop_requested()) check.outlook = outlookOf(*subject, check.target);
+        }
+        return [this, checks] {
+          for (size_t i = 0; i < checks.size(); ++i) checks_[i].outlook = checks[i].outlook;
+          emit outlooksChanged();
+        };
+      },
+      [this](const QString& message) {
+        workspace_.post({kTopic, "Other releases cannot be checked: " + message, true});
+      });
+}
+
+}  // namespace opscope
