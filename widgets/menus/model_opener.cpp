@@ -128,8 +128,8 @@ void ModelOpener::askWhich(const std::vector<std::string>& paths) {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setWindowTitle("Choose a model");
   dialog->setLabelText(QString("It holds %1 models. Choose the one to open.").arg(paths.size()));
-  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);
   dialog->setComboBoxItems(listOf(paths));
+  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);  // after the items, or none is highlighted
   dialog->setOkButtonText("Open");
   dialog->resize(640, 320);
   connect(dialog, &QInputDialog::textValueSelected, this, &ModelOpener::open);
