@@ -103,11 +103,14 @@ QDockWidget* MainWindow::addDock(const QString& title, Qt::DockWidgetArea area, 
   label->setMinimumHeight(24);
   auto* row = new QHBoxLayout(header);
   row->setContentsMargins(12, 3, 6, 3);
-  row->addWidget(label, 1);
+  row->addWidget(label);
+  row->addStretch();
   if (controls) row->addWidget(controls);
   dock->setTitleBarWidget(header);
   // Under a tab that already names it, the header shrinks to a strip to drag by.
-  const auto nameOnce = [this, dock, label] { label->setVisible(tabifiedDockWidgets(dock).isEmpty()); };
+  const auto nameOnce = [this, dock, label] {
+    label->setVisible(std::ranges::all_of(tabifiedDockWidgets(dock), &QWidget::isHidden));
+  };
   connect(dock, &QDockWidget::visibilityChanged, label, nameOnce, Qt::QueuedConnection);
   addDockWidget(area, dock);
   return dock;

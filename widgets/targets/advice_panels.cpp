@@ -4,8 +4,9 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSplitter>
+#include <QStandardItemModel>
 #include <QTextBrowser>
-#include <QTreeWidget>
+#include <QTreeView>
 
 #include "core/tensor/text.hpp"
 #include "core/workbench/explain.hpp"
@@ -96,7 +97,9 @@ class FindingsPanel : public QSplitter {
       : workspace_(workspace), targets_(targets), article_(new Article(workspace, "findingText")) {
     tree_->setObjectName("findings");
     tree_->setAccessibleName("Findings");
-    tree_->setColumnCount(2);
+    rows_->setColumnCount(2);
+    tree_->setModel(rows_);
+    tree_->setEditTriggers(QTreeView::NoEditTriggers);
     tree_->setHeaderHidden(true);
     tree_->setIndentation(14);
     tree_->setRootIsDecorated(false);
@@ -116,22 +119,21 @@ class FindingsPanel : public QSplitter {
     addWidget(page);
     setHandleWidth(1);
     setChildrenCollapsible(false);
-    setSizes({360, 560});
+    setSizes({330, 590});
 
     connect(&targets, &TargetController::checksChanged, this, &FindingsPanel::refill);
     connect(&targets, &TargetController::outlooksChanged, this, &FindingsPanel::describe);
-    connect(&targets, &TargetController::findingsWanted, this, [this] {
-      wantsJump_ = true;
-      jump();
-    });
+    connect(&targets, &TargetController::findingsWanted, this, &FindingsPanel::jump);
     connect(&targets, &TargetController::subjectChanged, this, [this] {
-      if (targets_.subject() && std::exchange(wantsJump_, false)) jump();
+      const bool isInFront = !visibleRegion().isEmpty();
+      if (isInFront && workspace_.selection() == kNoNode) jump();
     });
-    connect(tree_, &QTreeWidget::currentItemChanged, this, [this] {
+    connect(tree_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this] {
+      if (isRefilling_) return;
       describe();
       jump();
     });
-    connect(tree_, &QTreeWidget::itemClicked, this, &FindingsPanel::jump);
+    connect(tree_, &QTreeView::clicked, this, &FindingsPanel::jump);
     connect(next_, &QPushButton::clicked, this, &FindingsPanel::goToNextNode);
     refill();
   }
@@ -144,49 +146,53 @@ class FindingsPanel : public QSplitter {
 
  private:
   const TargetController::Check* currentCheck() const {
-    QTreeWidgetItem* item = tree_->currentItem();
-    return item ? &targets_.checks().at(tree_->indexOfTopLevelItem(item->parent() ? item->parent() : item)) : nullptr;
+    const QModelIndex row = tree_->currentIndex();
+    return row.isValid() ? &targets_.checks().at(row.parent().isValid() ? row.parent().row() : row.row()) : nullptr;
   }
 
   const Finding* currentFinding() const {
-    QTreeWidgetItem* item = tree_->currentItem();
-    return item && item->parent() ? &currentCheck()->report->findings.at(item->parent()->indexOfChild(item)) : nullptr;
+    const QModelIndex row = tree_->currentIndex();
+    return row.parent().isValid() ? &currentCheck()->report->findings.at(row.row()) : nullptr;
   }
 
-  static QTreeWidgetItem* makeRow(const Badge& badge, const QString& title, const QString& summary) {
-    auto* item = new QTreeWidgetItem({badge.glyph() + ' ' + title, summary});
-    item->setForeground(0, badge.color(theme()));
-    item->setForeground(1, theme().muted);
-    item->setToolTip(1, plainTooltip(summary));
-    return item;
+  static QStandardItem* addRow(QStandardItem* parent, const Badge& badge, const QString& title,
+                               const QString& summary) {
+    auto* first = new QStandardItem(badge.glyph() + ' ' + title);
+    auto* second = new QStandardItem(summary);
+    first->setForeground(badge.color(theme()));
+    second->setForeground(theme().muted);
+    second->setToolTip(plainTooltip(summary));
+    parent->appendRow({first, second});
+    return first;
   }
 
   void addRows(const TargetReport& report) {
-    QTreeWidgetItem* group = makeRow(badgeOf(report.verdict), displayText(report.target), verdictText(report.verdict));
-    group->setFont(0, paintFont(13, QFont::DemiBold));
-    tree_->addTopLevelItem(group);
+    QStandardItem* group = addRow(rows_->invisibleRootItem(), badgeOf(report.verdict), displayText(report.target),
+                                  verdictText(report.verdict));
+    group->setFont(paintFont(13, QFont::DemiBold));
     for (const Finding& finding : report.findings)
-      group->addChild(makeRow(badgeOf(finding), titleOf(finding), summaryOf(finding)));
-    group->setExpanded(true);
+      addRow(group, badgeOf(finding), titleOf(finding), summaryOf(finding));
   }
 
   /// The first finding of the worst target, or that target where it has none.
-  QTreeWidgetItem* worstRow() const {
+  QModelIndex worstRow() const {
     const auto& checks = targets_.checks();
     const auto worst = std::ranges::max_element(checks, {}, [](const auto& check) { return check.report->verdict; });
-    QTreeWidgetItem* group = tree_->topLevelItem(static_cast<int>(worst - checks.begin()));
-    return group->childCount() > 0 ? group->child(0) : group;
+    const QStandardItem* group = rows_->item(static_cast<int>(worst - checks.begin()));
+    return (group->hasChildren() ? group->child(0) : group)->index();
   }
 
   void refill() {
-    const QSignalBlocker keepsTheSelectedNode(tree_);
-    tree_->clear();
+    isRefilling_ = true;
+    rows_->setRowCount(0);
     const bool hasRows = targets_.subject() && !targets_.checks().empty();
     tree_->setHidden(!hasRows);
     if (hasRows) {
       for (const TargetController::Check& check : targets_.checks()) addRows(*check.report);
-      tree_->setCurrentItem(worstRow());
+      tree_->expandAll();
+      tree_->setCurrentIndex(worstRow());
     }
+    isRefilling_ = false;
     describe();
   }
 
@@ -212,8 +218,8 @@ class FindingsPanel : public QSplitter {
                       badgeOf(finding).color(theme()));
     article_->paragraph(displayText(finding.reason));
     article_->paragraph(displayText(finding.when), "When");
-    article_->remedies(finding.remedies);
     describeOutlook(check);
+    article_->remedies(finding.remedies);
     article_->paragraph(displayText(finding.origin), "Origin");
     article_->paragraph(evidenceText(finding.evidence), "Evidence");
     article_->nodes(finding.nodes, *targets_.subject());
@@ -257,10 +263,11 @@ class FindingsPanel : public QSplitter {
 
   Workspace& workspace_;
   TargetController& targets_;
-  QTreeWidget* tree_ = new QTreeWidget;
+  QStandardItemModel* rows_ = new QStandardItemModel(this);
+  QTreeView* tree_ = new QTreeView;
   Article* article_;
   QPushButton* next_ = new QPushButton("Next node");
-  bool wantsJump_ = false;  // the findings were asked for, perhaps of a model that is still being opened
+  bool isRefilling_ = false;  // a new release must not move the selection
 };
 
 class ExplainPanel : public QSplitter {

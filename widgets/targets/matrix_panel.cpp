@@ -80,7 +80,10 @@ class MatrixPanel : public QWidget {
 
  protected:
   bool event(QEvent* event) override {
-    if (event->type() == QEvent::Show || event->type() == QEvent::PaletteChange) refill();
+    if (event->type() == QEvent::PaletteChange) isStale_ = true;
+    if (event->type() == QEvent::Paint && isStale_)
+      QMetaObject::invokeMethod(
+          this, [this] { refill(); }, Qt::QueuedConnection);
     return QWidget::event(event);
   }
 
@@ -102,8 +105,8 @@ class MatrixPanel : public QWidget {
     return {used_.begin(), used_.end()};
   }
 
-  void addRow(const std::string& kernel, const std::vector<Release>& releases) {
-    auto* item = new QTreeWidgetItem(table_, {displayText(kernel)});
+  static QTreeWidgetItem* makeRow(const std::string& kernel, const std::vector<Release>& releases) {
+    auto* item = new QTreeWidgetItem(QStringList{displayText(kernel)});
     for (int i = 0; i < std::ssize(releases); ++i) {
       const std::string& backend = tfjsFacts().backends[i];
       const Badge badge{tfjsFacts().hasKernel(backend, kernel, releases[i]) ? Badge::State::Yes : Badge::State::No};
@@ -111,10 +114,12 @@ class MatrixPanel : public QWidget {
       item->setToolTip(i + 1, item->text(i + 1));
       item->setForeground(i + 1, badge.color(theme()));
     }
+    return item;
   }
 
   void refill() {
-    if (!isVisible()) return;
+    isStale_ = visibleRegion().isEmpty();  // behind another tab, it waits until it is painted
+    if (isStale_) return;
     table_->clear();
     QStringList headers{"Kernel"};
     std::vector<Release> releases;
@@ -125,9 +130,12 @@ class MatrixPanel : public QWidget {
     table_->header()->setSectionResizeMode(0, QHeaderView::Fixed);
     table_->setColumnWidth(0, 220);
     const std::vector<std::string> kernels = kernelsInScope();
+    QList<QTreeWidgetItem*> rows;
     for (const std::string& kernel : kernels) {
-      if (displayText(kernel).contains(search_->text().trimmed(), Qt::CaseInsensitive)) addRow(kernel, releases);
+      if (displayText(kernel).contains(search_->text().trimmed(), Qt::CaseInsensitive))
+        rows << makeRow(kernel, releases);
     }
+    table_->addTopLevelItems(rows);
     summary_->setText(summaryOf(kernels));
   }
 
@@ -147,6 +155,7 @@ class MatrixPanel : public QWidget {
   QTreeWidget* table_ = new QTreeWidget;
   std::weak_ptr<const CheckSubject> usedBy_;
   std::set<std::string> used_;
+  bool isStale_ = true;
 };
 
 }  // namespace

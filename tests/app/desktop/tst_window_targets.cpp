@@ -13,6 +13,7 @@
 #include <QTextBrowser>
 #include <QToolButton>
 #include <QTreeWidget>
+#include <list>
 
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/files.hpp"
@@ -52,13 +53,12 @@ class WindowTargetsTest : public QObject {
   }
 
   void restart() {
-    window_.reset();
+    cleanup();
     window_ = std::make_unique<MainWindow>();
     window_->resize(1366, 768);
     window_->show();
     window_->live().start({.source = {.source = "demo"}}, false);
-    for (const char* name : {"findings", "kernels"})
-      new QAbstractItemModelTester(find<QTreeWidget>(name)->model(), window_.get());
+    for (const char* name : {"findings", "kernels"}) testers_.emplace_back(find<QTreeView>(name)->model());
   }
   void waitForChecks() const {
     QTRY_VERIFY_WITH_TIMEOUT(
@@ -93,6 +93,7 @@ class WindowTargetsTest : public QObject {
 
   QTemporaryDir folder_;
   std::unique_ptr<MainWindow> window_;
+  std::list<QAbstractItemModelTester> testers_;
 
  private slots:
   void initTestCase() {
@@ -103,7 +104,10 @@ class WindowTargetsTest : public QObject {
     QSettings().clear();
     restart();
   }
-  void cleanup() { window_.reset(); }
+  void cleanup() {
+    testers_.clear();
+    window_.reset();
+  }
 
   void theFormatDecidesUntilTheUserDoes() {
     QVERIFY(text("findingText").contains("Open a model"));
@@ -166,10 +170,12 @@ class WindowTargetsTest : public QObject {
   void nanodetShowsItsFoldedNodes() {
     trigger("&Examples", "SparseToDense");
     waitForChecks();
-    auto* tree = find<QTreeWidget>("findings");
-    const auto rows = tree->findItems("SparseToDense", Qt::MatchContains | Qt::MatchRecursive);
-    QVERIFY(tree->isVisible() && rows.size() == 1 && rows[0]->text(1).contains("6 nodes"));
-    QTest::mouseClick(tree->viewport(), Qt::LeftButton, {}, tree->visualItemRect(rows[0]).center());
+    auto* tree = find<QTreeView>("findings");
+    const QModelIndex row = tree->model()->index(0, 1, tree->model()->index(0, 0));
+    QVERIFY(row.data().toString().contains("6 nodes"));
+    window_->workspace().select(kNoNode);
+    QTRY_VERIFY(tree->viewport()->rect().contains(tree->visualRect(row).center()));
+    QTest::mouseClick(tree->viewport(), Qt::LeftButton, {}, tree->visualRect(row).center());
     QCOMPARE(selectedOp(), "SparseToDense");
     const NodeId first = window_->workspace().selection();
     QVERIFY(tooltip(first).startsWith("✗") && tooltip(first).contains("SparseToDense"));
