@@ -53,8 +53,8 @@ Box boxOfText(std::string_view text, const Shape& whole) {
     int64_t start = 0;
     int64_t length = -1;
     if (const size_t comma = axis.find(','); comma != std::string_view::npos) {
-      std::from_chars(axis.data(), axis.data() + comma, start);
-      std::from_chars(axis.data() + comma + 1, axis.data() + axis.size(), length);
+      std::from_chars(axis.begin(), axis.begin() + comma, start);
+      std::from_chars(axis.begin() + comma + 1, axis.end(), length);
     }
     addAxis(box, whole, start, length);
   }

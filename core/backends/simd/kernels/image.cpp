@@ -51,6 +51,7 @@ class Picture {
   }
 
   HWY_INLINE Colour sample(Point place) const {
+    if (warp_.isBytes && !warp_.turn && isWellInside(place)) return sampleInside(place);
     const Point p = clamped(place, warp_.blendsEdge ? 1 : 0);
     const Point low{hn::Floor(p.x), hn::Floor(p.y)};
     const Point high{hn::Add(low.x, splat(1)), hn::Add(low.y, splat(1))};
@@ -71,6 +72,37 @@ class Picture {
   }
 
  private:
+  /// Whether all four taps of every lane, and the byte after them, lie in the picture.
+  HWY_INLINE bool isWellInside(Point p) const {
+    const Mask before = hn::And(hn::Lt(p.x, splat(right_ - 1)), hn::Lt(p.y, splat(bottom_)));
+    return hn::AllTrue(kFloats, hn::And(before, hn::And(hn::Ge(p.x, splat(0)), hn::Ge(p.y, splat(0)))));
+  }
+
+  /// The usual case, in which the four taps share one index and need no clamping.
+  HWY_INLINE Colour sampleInside(Point p) const {
+    const auto column = hn::ConvertTo(kInts, p.x);
+    const auto row = hn::ConvertTo(kInts, p.y);
+    const auto pixel = hn::Add(hn::Mul(row, hn::Set(kInts, warp_.width)), column);
+    const auto index = hn::Add(pixel, hn::Add(pixel, pixel));
+    const auto* bytes = static_cast<const uint8_t*>(warp_.pixels);
+    const int64_t rowBytes = int64_t{3} * warp_.width;
+    // The model has pushed the frame out of the cache, and a gather waits for each of its misses.
+    constexpr int64_t kRowsAhead = 6;
+    __builtin_prefetch(bytes + std::min(hn::GetLane(index) + kRowsAhead * rowBytes, (warp_.height - 1) * rowBytes));
+    const auto at = [&](int64_t offset) HWY_ATTR {
+      return unpacked(hn::GatherOffset(kInts, reinterpret_cast<const int32_t*>(bytes + offset), index));
+    };
+    const Vector across = hn::Sub(p.x, hn::ConvertTo(kFloats, column));
+    return mix(mix(at(0), at(3), across), mix(at(rowBytes), at(rowBytes + 3), across),
+               hn::Sub(p.y, hn::ConvertTo(kFloats, row)));
+  }
+
+  static HWY_INLINE Colour unpacked(hn::Vec<Ints> rgb) {
+    const auto byte = hn::Set(kInts, 0xFF);
+    return {hn::ConvertTo(kFloats, hn::And(rgb, byte)), hn::ConvertTo(kFloats, hn::And(hn::ShiftRight<8>(rgb), byte)),
+            hn::ConvertTo(kFloats, hn::And(hn::ShiftRight<16>(rgb), byte))};
+  }
+
   HWY_INLINE Colour tap(Point p) const {
     const Colour colour = warp_.turn ? turned(p) : read(p);
     return warp_.blendsEdge ? choose(holds(p), colour, grey(warp_.fill)) : colour;
@@ -89,10 +121,7 @@ class Picture {
     // One load of four bytes gets all three channels. That of the last pixel starts a byte early, to stay inside.
     const auto start = hn::Min(index, hn::Set(kInts, warp_.width * warp_.height * 3 - 4));
     const auto word = hn::GatherOffset(kInts, static_cast<const int32_t*>(warp_.pixels), start);
-    const auto rgb = hn::IfThenElse(hn::Eq(start, index), word, hn::ShiftRight<8>(word));
-    const auto byte = hn::Set(kInts, 0xFF);
-    return {hn::ConvertTo(kFloats, hn::And(rgb, byte)), hn::ConvertTo(kFloats, hn::And(hn::ShiftRight<8>(rgb), byte)),
-            hn::ConvertTo(kFloats, hn::And(hn::ShiftRight<16>(rgb), byte))};
+    return unpacked(hn::IfThenElse(hn::Eq(start, index), word, hn::ShiftRight<8>(word)));
   }
 
   const Warp warp_;  // a copy, which the compiler knows that no store changes

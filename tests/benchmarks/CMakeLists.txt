@@ -1,0 +1,6 @@
+# Built with the tests, so that it stays in step, but run only by hand: see docs/performance.md.
+opscope_own_sources(sources)
+add_executable(opscope-benchmark ${sources})
+set_target_properties(opscope-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+target_compile_options(opscope-benchmark PRIVATE -O1 -Wall -Wextra -Wno-missing-field-initializers)
+target_link_libraries(opscope-benchmark PRIVATE opscope_workbench ${CMAKE_DL_LIBS})
