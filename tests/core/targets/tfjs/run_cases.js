@@ -32,9 +32,9 @@ function recordCalls(kernel) {
  * @returns {Promise<Outcome>}
  */
 async function run(tf, converter, oneOp) {
-  const fedEntries = oneOp.operands.flatMap(({values, shape, dtype, isConstant}, i) =>
-    (isConstant ? [] : [[`in${i}`, tf.tensor(values, shape, dtype)]]));
   try {
+    const fedEntries = oneOp.operands.flatMap(({values, shape, dtype, isConstant}, i) =>
+      (isConstant ? [] : [[`in${i}`, tf.tensor(values, shape, dtype)]]));
     const model = await converter.loadGraphModel({load: async () => modelOf(oneOp)});
     called.clear();
     const out = await model[ASYNC_OPS.test(oneOp.op) ? 'executeAsync' : 'execute'](Object.fromEntries(fedEntries), 'out');
@@ -51,6 +51,7 @@ async function run(tf, converter, oneOp) {
  */
 async function restart(tf, backend) {
   const factory = tf.findBackendFactory(backend);
+  tf.backend().dispose = () => {};  // it would walk the damaged heap
   tf.removeBackend(backend);
   tf.registerBackend(backend, factory);
   await tf.setBackend(backend);
@@ -71,8 +72,10 @@ async function main(folder) {
     const kernels = tf.getKernelsForBackend(backend).map(recordCalls);
     runs[backend] = {kernels, outcomes: []};
     for (const oneOp of cases) {
-      runs[backend].outcomes.push(await run(tf, load('converter'), oneOp));
-      const mayOverrun = oneOp.operands.some(({dtype}) => dtype === 'bool') || oneOp.op === 'Conv2DBackpropInput';
+      const outcome = await run(tf, load('converter'), oneOp);
+      runs[backend].outcomes.push(outcome);
+      const mayOverrun = outcome.error?.includes('RuntimeError') || oneOp.op === 'Conv2DBackpropInput' ||
+          oneOp.operands.some(({dtype, shape}) => dtype === 'bool' && shape.length > 2);
       if (backend === 'wasm' && mayOverrun) await restart(tf, backend);
     }
   }
