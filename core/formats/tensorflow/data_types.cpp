@@ -46,4 +46,11 @@ int64_t numberOfTypeName(std::string_view name) {
 
 DType dtypeOfName(std::string_view name) { return dtypeOfNumber(numberOfTypeName(name)); }
 
+int64_t numberOfDtype(DType dtype) { return numberOfTypeName(nameOfDtype(dtype)); }
+
+std::string_view nameOfDtype(DType dtype) {
+  const DataType* found = std::ranges::find(kDataTypes, dtype, &DataType::dtype);
+  return found == std::end(kDataTypes) ? "DT_INVALID" : found->name;
+}
+
 }  // namespace opscope::tensorflow

@@ -13,5 +13,9 @@ bool isPlainType(int64_t number);
 int64_t numberOfTypeName(std::string_view name);
 /// The type behind a name such as "DT_FLOAT".
 DType dtypeOfName(std::string_view name);
+/// The number of a type in TensorFlow's DataType, or 0.
+int64_t numberOfDtype(DType dtype);
+/// A name such as "DT_FLOAT".
+std::string_view nameOfDtype(DType dtype);
 
 }  // namespace opscope::tensorflow

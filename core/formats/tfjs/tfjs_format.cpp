@@ -89,7 +89,7 @@ class ModelReader {
 
   void readAttributes(Json& json, Node& node) {
     Json attributes = take(json, "attr");
-    if (node.isConstant()) attachWeight(member(take(attributes, "value"), "tensor"), node);
+    if (node.isConstant()) attachWeight(member(take(attributes, "value"), "tensor"), node, json);
     if (node.isPlaceholder() || node.op == "PlaceholderWithDefault") {
       const DType dtype = typeOf(member(member(attributes, "dtype"), "type"));
       node.outputs = {{.dtype = dtype == DType::Unknown && node.isPlaceholder() ? DType::Float32 : dtype,
@@ -102,7 +102,7 @@ class ModelReader {
     }
   }
 
-  void attachWeight(const Json& proto, Node& node) {
+  void attachWeight(const Json& proto, Node& node, Json& leftover) {
     auto found = weights_.find(node.name);
     if (found == weights_.end() && node.function != kMainGraph) {
       found = weights_.find(graph_.functions[node.function].name + "/" + node.name);
@@ -111,6 +111,7 @@ class ModelReader {
       found->second.isUsed = true;
       node.outputs = {found->second.declared};
       node.value = found->second.stored;
+      if (node.outputs[0].quantization) leftover[kExactScale] = found->second.scale;
       return;
     }
     weightless_.push_back(node.name);

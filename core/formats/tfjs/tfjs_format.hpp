@@ -12,4 +12,7 @@ namespace opscope {
 /// - the graph's is the whole file but "weightsManifest", "modelTopology.node" and "modelTopology.library.function".
 const Format& tfjsFormat();
 
+/// The member of a quantised constant's `unparsed` that has its scale as a double, which is what TF.js multiplies by.
+inline constexpr const char* kExactScale = "exactScale";
+
 }  // namespace opscope

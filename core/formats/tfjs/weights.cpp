@@ -18,6 +18,7 @@ struct Entry {
   std::string name;
   DeclaredTensor declared;
   DType stored = DType::Unknown;
+  double scale = 0;
   size_t bytes = 0;  ///< for strings the least, since each is a length of four bytes and then its text
 };
 
@@ -38,7 +39,8 @@ void readQuantization(const Json& quantization, Entry& entry) {
     fail("its quantisation is neither float16, nor uint8 or uint16 with a scale and a min. Convert the model again");
   }
   if (!isAffine) return;
-  entry.declared.quantization = {.scales = {static_cast<float>(realOf(member(quantization, "scale")))},
+  entry.scale = realOf(member(quantization, "scale"));
+  entry.declared.quantization = {.scales = {static_cast<float>(entry.scale)},
                                  .offset = realOf(member(quantization, "min"))};
 }
 
@@ -172,9 +174,10 @@ Weights readWeights(const Json& manifest, const ModelFile& file) {
     for (const Entry& entry : entries) {
       checkStop(file.stop);
       const Shape& shape = *entry.declared.shape;
-      weights[entry.name] = {entry.declared, entry.stored == DType::String
-                                                 ? readStrings(stream, shape)
-                                                 : tensorIn(stream.next(entry.bytes), entry.stored, shape)};
+      weights[entry.name] = {entry.declared,
+                             entry.stored == DType::String ? readStrings(stream, shape)
+                                                           : tensorIn(stream.next(entry.bytes), entry.stored, shape),
+                             entry.scale};
     }
     stream.requireEnd();
   }

@@ -9,6 +9,7 @@ namespace opscope::tfjs {
 struct Weight {
   DeclaredTensor declared;  ///< as the model computes with it
   Tensor stored;
+  double scale = 0;  ///< of its quantisation, with all the digits that the file has
   bool isUsed = false;
 };
 
