@@ -64,6 +64,19 @@ Holds divisorBroadcastsInside(const NodeView& view) {
   return holdsIf(repeatsInside(*divisor, *result));
 }
 
+/// Whether the first operand is repeated along the last axis on which the result has several elements.
+Holds dividendRepeatsLast(const NodeView& view) {
+  const std::optional<Shape>& dividend = view.input(0).shape;
+  const std::optional<Shape>& divisor = view.input(1).shape;
+  if (divisor && elementCount(*divisor) == 1) return Holds::No;
+  if (!dividend || !divisor) return Holds::Unknown;
+  for (size_t back = 1; back <= divisor->size(); ++back) {
+    if (back <= dividend->size() && (*dividend)[dividend->size() - back] != 1) return Holds::No;
+    if ((*divisor)[divisor->size() - back] > 1) return Holds::Yes;
+  }
+  return Holds::No;
+}
+
 /// Old releases take a condition of the result's shape, or a vector as long as its first axis.
 Holds conditionBroadcasts(const NodeView& view) {
   if (!view.node().op.starts_with("Select")) return Holds::No;
@@ -201,6 +214,7 @@ Condition conditionNamed(std::string_view name) {
       {"not-float32", operandIsNotFloat},
       {"broadcasts-inside", broadcastsInside},
       {"divisor-broadcasts-inside", divisorBroadcastsInside},
+      {"dividend-repeats-last", dividendRepeatsLast},
       {"condition-broadcasts", conditionBroadcasts},
       {"numbers-to-bool", castsNumbersToBool},
       {"channels-first", [](View view) { return holdsIf(view.node().stringOr("data_format", "") == "NCHW"); }},
