@@ -23,7 +23,7 @@ Values asDeclared(NodeContext& context, Values values) {
 }
 
 template <typename T>
-Rule declared(T operation) {
+Rule declared(const T& operation) {
   return [operation](NodeContext& context) {
     return asDeclared(context, context.builder.addMany(operation, context.inputs()));
   };

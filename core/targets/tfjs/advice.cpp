@@ -1,42 +1,14 @@
 #include "core/targets/tfjs/advice.hpp"
 
-#include <algorithm>
 #include <map>
 
+#include "core/targets/op_sorts.hpp"
+
 namespace opscope::tfjs {
-namespace {
-
-struct Advice {
-  std::vector<std::string_view> prefixes;
-  std::string_view remedy;
-};
-
-const std::vector<Advice>& adviceByOp() {
-  static const std::vector<Advice> kAdvice{
-      {{"Assert", "CheckNumerics", "Print", "Debug"},
-       "It only serves debugging. Remove it with its control edges, as the converter's --strip_debug_ops does."},
-      {{"Variable", "VarHandleOp", "VarIsInitializedOp", "ReadVariableOp", "Assign", "ResourceGather", "Restore",
-        "Save"},
-       "The graph was never frozen. Turn its variables into constants, or convert it from a SavedModel."},
-      {{"String", "Regex", "AsString", "ReduceJoin", "Substr", "Unicode", "ParseExample"},
-       "Cut the text handling off the graph with `opscope-cli cut`, and do it in JavaScript."},
-      {{"Decode", "ReadFile"},
-       "Cut the decoder off the graph with `opscope-cli cut`, and feed the model the decoded tensor."},
-      {{"BatchNormWithGlobalNormalization"},
-       "Fold the batch norm into the convolution before it, or replace it by a Mul and an Add."},
-      {{"PartitionedCall", "StatefulPartitionedCall"}, "Convert the model again: the converter inlines such calls."},
-  };
-  return kAdvice;
-}
-
-}  // namespace
 
 std::vector<std::string> remediesForUnknownOp(std::string_view op, bool isKernel) {
   std::vector<std::string> remedies;
-  for (const Advice& advice : adviceByOp()) {
-    if (std::ranges::any_of(advice.prefixes, [&](std::string_view prefix) { return op.starts_with(prefix); }))
-      remedies.emplace_back(advice.remedy);
-  }
+  if (const OpSort* sort = sortOf(op)) remedies.push_back(std::string(sort->cause).append(" ").append(sort->remedy));
   if (isKernel) {
     remedies.emplace_back(
         "A kernel of this name exists, but only JavaScript can call it. Cut the node off the graph, and call the "
