@@ -3,62 +3,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/formats/tensorflow/output_names.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::tensorflow {
-namespace {
-
-/// The ops that have several named outputs. Each list names them in order; the ops share it.
-struct NamedOutputs {
-  std::string_view ops;
-  std::string_view outputs;
-};
-
-constexpr NamedOutputs kNamedOutputs[] = {
-    {"BlockLSTM BlockLSTMV2 LSTMBlockCell", "i cs f o ci co h"},
-    {"BroadcastGradientArgs", "r0 r1"},
-    {"CombinedNonMaxSuppression", "nmsed_boxes nmsed_scores nmsed_classes valid_detections"},
-    {"CTCGreedyDecoder", "decoded_indices decoded_values decoded_shape log_probability"},
-    {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 _FusedBatchNormEx",
-     "y batch_mean batch_variance reserve_space_1 reserve_space_2 reserve_space_3"},
-    {"GRUBlockCell", "r u c h"},
-    {"ListDiff", "out idx"},
-    {"MaxPoolWithArgmax", "output argmax"},
-    {"Merge RefMerge", "output value_index"},
-    {"NonMaxSuppressionV4", "selected_indices valid_outputs"},
-    {"NonMaxSuppressionV5", "selected_indices selected_scores valid_outputs"},
-    {"Qr", "q r"},
-    {"QuantizeV2", "output output_min output_max"},
-    {"RaggedRange", "rt_nested_splits rt_dense_values"},
-    {"SelfAdjointEigV2", "e v"},
-    {"SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits", "loss backprop"},
-    {"SparseFillEmptyRows", "output_indices output_values empty_row_indicator reverse_index_map"},
-    {"SparseReorder", "output_indices output_values"},
-    {"SparseReshape", "output_indices output_shape"},
-    {"StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", "key counter alg"},
-    {"StringNGrams", "ngrams ngrams_splits"},
-    {"StringSplit StringSplitV2", "indices values shape"},
-    {"Svd", "s u v"},
-    {"Switch RefSwitch", "output_false output_true"},
-    {"TensorArrayConcatV3", "value lengths"},
-    {"TensorArrayV3", "handle flow"},
-    {"TensorListConcat TensorListConcatV2", "tensor lengths"},
-    {"TensorListPopBack", "output_handle tensor"},
-    {"TopK TopKV2", "values indices"},
-    {"Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", "y idx count"},
-};
-
-/// The position of a word among words that spaces divide, or -1.
-int32_t positionIn(std::string_view words, std::string_view word) {
-  for (int32_t position = 0; !words.empty(); ++position) {
-    const size_t length = std::min(words.find(' '), words.size());
-    if (words.substr(0, length) == word) return position;
-    words.remove_prefix(std::min(length + 1, words.size()));
-  }
-  return -1;
-}
-
-}  // namespace
 
 int32_t Linker::addFunction(Function function, std::vector<std::string> results) {
   const auto index = static_cast<int32_t>(graph_.functions.size());
@@ -149,10 +97,7 @@ int32_t Linker::firstPortOf(const Node& node, const std::string& outputName) con
     const auto port = ports.find(outputName);
     return port != ports.end() ? port->second : 0;
   }
-  for (const NamedOutputs& entry : kNamedOutputs) {
-    if (positionIn(entry.ops, node.op) >= 0) return std::max(positionIn(entry.outputs, outputName), 0);
-  }
-  return 0;
+  return portOfOutput(node.op, outputName);
 }
 
 }  // namespace opscope::tensorflow
