@@ -13,5 +13,6 @@ Command checkCommand();
 Command matrixCommand();
 Command compareCommand();
 Command explainCommand();
+Command installCommand();
 
 }  // namespace opscope::cli

@@ -10,6 +10,7 @@
 #include "core/runtime/node_error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/backends.hpp"
+#include "core/workbench/tfjs_backends.hpp"
 
 namespace opscope {
 namespace {
@@ -19,7 +20,10 @@ std::vector<const Backend*> chainFor(const RunSettings& settings) {
   const std::vector<const Backend*>& all = ownBackends();
   const auto chosen =
       settings.backend == "auto" ? all.begin() : std::ranges::find(all, settings.backend, &Backend::name);
-  if (chosen == all.end()) fail("there is no backend '{}'. Choose auto, {}", settings.backend, joined(backendNames()));
+  if (chosen == all.end()) {
+    fail("there is no backend '{}'. Choose auto, {}, or the real {}", settings.backend, joined(backendNames()),
+         joined(tfjsBackendNames()));
+  }
   return {chosen, settings.fallback ? all.end() : chosen + 1};
 }
 
@@ -64,6 +68,7 @@ std::vector<LowerInput> lowerInputsOf(const std::vector<Feed>& feeds) {
 
 std::unique_ptr<Runner> makeRunner(const Graph& graph, const std::vector<Feed>& feeds,
                                    const std::vector<TensorRef>& fetches, const RunSettings& settings) {
+  if (isTfjsBackend(settings.backend)) return makeTfjsRunner(graph, feeds, fetches, settings);
   const PlanOptions options{.backends = chainFor(settings), .threads = settings.threads, .fuse = settings.fuse};
   return makeExecutor(programFor(graph, feeds, fetches), options);
 }

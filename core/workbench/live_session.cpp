@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/capture/mailbox.hpp"
+#include "core/runtime/node_error.hpp"
 #include "core/runtime/workers.hpp"
 #include "core/tensor/error.hpp"
 #include "core/workbench/data_paths.hpp"
@@ -134,7 +135,11 @@ class LiveSession::Impl {
     } catch (const std::exception& error) {
       if (stop.stop_requested()) return;
       LiveProblem problem{LiveProblem::Origin::Pipeline, error.what()};
-      if (document_) problem.nodes = blamedNodes(*document_, settings.run);
+      if (const auto* atRunTime = dynamic_cast<const NodeError*>(&error)) {
+        problem.nodes = atRunTime->nodes;
+      } else if (document_) {
+        problem.nodes = blamedNodes(*document_, settings.run);
+      }
       if (!settings.flip) std::erase_if(problem.nodes, [this](NodeId node) { return isInFlipStage(node); });
       pipeline_.reset();  // the user may mend its file before trying again
       pipelineFailed_ = true;

@@ -41,14 +41,17 @@ class Refusals {
 class PipelineRun::TimedStage final : public Runner {
  public:
   /// Without a runner, it stands for a stage that is switched off.
-  TimedStage(std::unique_ptr<Runner> runner, NodeId nodeCount) : runner_(std::move(runner)), nodeCount_(nodeCount) {}
+  TimedStage(std::unique_ptr<Runner> runner, NodeId firstNode) : runner_(std::move(runner)), firstNode_(firstNode) {}
 
-  const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop) override {
+  const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop) override try {
     const RunResult& result = runner_->run(inputs, stop);
     stepMs_.resize(result.stepMs.size(), kDidNotRun);
     for (size_t i = 0; i < stepMs_.size(); ++i) stepMs_[i] = std::max(stepMs_[i], 0.0) + result.stepMs[i];
     totalMs_ += result.totalMs;
     return result;
+  } catch (NodeError& error) {
+    for (NodeId& node : error.nodes) node += firstNode_;
+    throw;
   }
   const std::vector<StepInfo>& steps() const override {
     static const std::vector<StepInfo> none;
@@ -61,13 +64,14 @@ class PipelineRun::TimedStage final : public Runner {
   }
   double stepMs(size_t step) const { return step < stepMs_.size() ? stepMs_[step] : kDidNotRun; }
   double totalMs() const { return totalMs_; }
-  NodeId nodeCount() const { return nodeCount_; }
+  /// In the graph of the whole pipeline.
+  NodeId firstNode() const { return firstNode_; }
 
  private:
   static constexpr double kDidNotRun = -1;
 
   std::unique_ptr<Runner> runner_;
-  NodeId nodeCount_;
+  NodeId firstNode_;
   std::vector<double> stepMs_;
   double totalMs_ = 0;
 };
@@ -98,6 +102,7 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
   stages_.resize(plans.size());
   TrackerStages runners;
   Refusals refusals;
+  NodeId firstNode = 0;
   for (size_t i = 0; i < plans.size(); ++i) {
     if (stop.stop_requested()) throw Cancelled();
     const PipelineStage& plan = plans[i];
@@ -106,13 +111,13 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
       const bool isOff = plan.role == &TrackerStages::flip && !settings_.flip;
       try {
         stages_[i] = std::make_unique<TimedStage>(
-            isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run),
-            plan.graph->nodes.size());
+            isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run), firstNode);
       } catch (const NodeError& error) {
         refusals.add(plan.name, error.what());
       }
     }
     runners.*plan.role = stages_[i].get();
+    firstNode += static_cast<NodeId>(plan.graph->nodes.size());
   }
   refusals.throwIfAny();
   const TrackerRecipe& recipe = pipeline_->recipe;
@@ -137,13 +142,11 @@ std::shared_ptr<const std::vector<StepInfo>> PipelineRun::steps() {
   for (const auto& stage : stages_) count += stage->steps().size();
   if (steps_ && steps_->size() == count) return steps_;
   std::vector<StepInfo> all;
-  NodeId firstNode = 0;
   for (const auto& stage : stages_) {
     for (StepInfo step : stage->steps()) {
-      for (NodeId& node : step.nodes) node += firstNode;
+      for (NodeId& node : step.nodes) node += stage->firstNode();
       all.push_back(std::move(step));
     }
-    firstNode += stage->nodeCount();
   }
   steps_ = std::make_shared<const std::vector<StepInfo>>(std::move(all));
   return steps_;

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/output.hpp"
+#include "core/tensor/text.hpp"
+#include "core/workbench/tfjs_backends.hpp"
+
+namespace opscope::cli {
+namespace {
+
+std::atomic<bool> isInterrupted = false;
+
+/// Ctrl-C cancels the install, which then removes what it has made.
+std::string installUntilInterrupted(const std::string& target) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, [](int) { isInterrupted = true; });
+  std::stop_source source;
+  const std::jthread watcher([&](const std::stop_token& done) {
+    while (!done.stop_requested() && !isInterrupted) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    source.request_stop();
+  });
+  std::string name = installTfjs(
+      target, [](const std::string& line) { printMessage("note", line); }, source.get_token());
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, SIG_DFL);
+  return name;
+}
+
+Status listInstalled() {
+  const std::vector<InstalledTfjs> all = installedTfjs();
+  if (all.empty()) printMessage("note", "no TensorFlow.js is installed. Name one, as in: install tfjs-wasm@4.22.0");
+  for (const InstalledTfjs& installed : all) printLine(joined(installed.backends, "  "));
+  return Status::Yes;
+}
+
+Status install(const Arguments& arguments) {
+  if (!arguments.has("TARGET")) return listInstalled();
+  const std::string name = installUntilInterrupted(arguments.text("TARGET"));
+  const TfjsRegistry registry = readTfjsRegistry(name);
+  for (const std::string& warning : registry.warnings) printMessage("warning", warning);
+  if (arguments.has("--kernels")) {
+    for (const std::string& kernel : registry.kernels) printLine(kernel);
+  } else {
+    printLine(fmt::format("Release {} is ready, with {} kernels. Use it with --backend {}", registry.release,
+                          registry.kernels.size(), name));
+  }
+  return Status::Yes;
+}
+
+}  // namespace
+
+Command installCommand() {
+  return {"install",
+          "Install a release of TensorFlow.js with npm, to use as a backend",
+          "install tfjs-wasm@4.22.0",
+          {single("TARGET", "NAME",
+                  "tfjs-cpu, tfjs-wasm or tfjs-tensorflow, with @RELEASE; with @FOLDER, only inspect that project's "
+                  "packages (default: list what is installed)"),
+           flag("--kernels", "Print the kernels that the backend has registered")},
+          install};
+}
+
+}  // namespace opscope::cli
