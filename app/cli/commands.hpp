@@ -4,7 +4,7 @@
 
 namespace opscope::cli {
 
-// A file for each.
+// A file for each, or for those that share their options.
 Command infoCommand();
 Command runCommand();
 Command profileCommand();
@@ -14,5 +14,7 @@ Command matrixCommand();
 Command compareCommand();
 Command explainCommand();
 Command installCommand();
+Command fixCommand();
+Command cutCommand();
 
 }  // namespace opscope::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/graph/graph.hpp"
+
+/// Which nodes of a graph lie behind which tensors, by its edges alone.
+namespace opscope::rewrite {
+
+enum class Edges : uint8_t { Data, All };
+
+/// The names by which a node may call functions: its op, and those in its attributes.
+std::vector<std::string> functionNamesIn(const Node& node);
+
+/// Marks the nodes behind these tensors, those of called functions too. It does not pass a node that is marked.
+void markBehind(const Graph& graph, std::vector<TensorRef> tensors, Edges edges, std::vector<bool>& isMarked);
+/// By node: whether the model's outputs need it.
+std::vector<bool> neededNodes(const Graph& graph, Edges edges);
+
+}  // namespace opscope::rewrite
