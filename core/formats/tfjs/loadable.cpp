@@ -33,6 +33,20 @@ void renameClashes(Graph& graph, Names& taken) {
   }
 }
 
+/// TensorFlow fills these in where a node leaves them out, as old graphs do. TF.js crashes, or assumes another value.
+void addDefaults(Node& node) {
+  static const Names kConvolutions{"Conv2D", "_FusedConv2D", "DepthwiseConv2dNative", "FusedDepthwiseConv2dNative",
+                                   "Conv3D"};
+  const auto fillIn = [&](Attribute attribute) {
+    if (node.attribute(attribute.name) == nullptr) node.set(std::move(attribute));
+  };
+  const bool isVolume = node.op == "Conv3D";
+  if (kConvolutions.contains(node.op))
+    fillIn(Attribute::ofInts("dilations", std::vector<int64_t>(isVolume ? 5 : 4, 1)));
+  if (isVolume || node.op == "DepthToSpace") fillIn(Attribute::ofString("data_format", isVolume ? "NDHWC" : "NHWC"));
+  if (node.op.starts_with("FusedBatchNorm")) fillIn(Attribute::ofFloat("epsilon", 0.0001));
+}
+
 TensorRef aliasOf(Graph& graph, TensorRef tensor, Names& taken) {
   const Node& source = graph.node(tensor.node);
   Node alias{.name = freshName(taken, fmt::format("{}_{}", source.name, tensor.port)),
@@ -51,6 +65,7 @@ Graph loadable(Graph graph, const std::set<std::string>& keptKeys) {
   Names taken;
   for (const Node& node : graph.nodes) taken.insert(node.name);
   renameClashes(graph, taken);
+  for (Node& node : graph.nodes) addDefaults(node);
   std::unordered_map<NodeId, int32_t> portOf;
   for (Function& function : graph.functions) {
     for (TensorRef& result : function.results) {

@@ -48,6 +48,19 @@ Results broadcastByProduct(Sketch& sketch) {
   return sketch.input(0).dtype == DType::Bool ? compare("Greater", spread, 0) : cast(spread, sketch.input(0).dtype);
 }
 
+Results selectBools(Sketch& sketch) {
+  if (sketch.input(1).dtype != DType::Bool) return {};
+  const std::vector<Expr> operands{sketch.input(0), real(sketch.input(1)), real(sketch.input(2))};
+  return compare("Greater", sketch.like(sketch.node, operands, {Attribute::ofType("T", DType::Float32)}), 0);
+}
+
+Results oneHot(Sketch& sketch) {
+  if (sketch.node.intOr("axis", -1) != -1) return {};
+  const Expr indices = sketch.op("ExpandDims", {real(sketch.input(0)), sketch.number(-1, DType::Int32)});
+  const Expr isHot = real(compare("Equal", indices - countTo(sketch.input(1)), 0));
+  return cast(isHot * real(sketch.input(2)) + (1 - isHot) * real(sketch.input(3)), sketch.input(2).dtype);
+}
+
 /// `operands` of the inputs are numbers; the rest are axes or sizes.
 Rule throughFloats(std::vector<std::string> ops, size_t operands) {
   return {std::move(ops), "on floats, which is exact up to 16,777,216", [operands](Sketch& sketch) -> Results {
@@ -70,7 +83,7 @@ Rules logicRules() {
   const std::vector<std::string> binaries{"Add",   "AddV2",    "Sub",  "Mul",       "Maximum", "Minimum",     "Pow",
                                           "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"};
   std::vector<std::string> broadcasting = binaries;
-  broadcasting.insert(broadcasting.end(), {"LogicalAnd", "LogicalOr", "SelectV2"});
+  broadcasting.insert(broadcasting.end(), {"LogicalAnd", "LogicalOr", "SelectV2", "RealDiv", "Div"});
   return {
       {{"LogicalNot"}, "as a comparison", [](Sketch& s) -> Results { return compare("Equal", real(s.input(0)), 0); }},
       {{"LogicalOr"},
@@ -94,6 +107,8 @@ Rules logicRules() {
       {{"EnsureShape", "CheckNumerics", "PreventGradient", "GuaranteeConst"},
        "dropped",
        [](Sketch& s) -> Results { return s.input(0); }},
+      {{"Select", "SelectV2"}, "of bools on floats", selectBools},
+      {{"OneHot"}, "as a comparison", oneHot},
       {broadcasting, "on operands that are broadcast first", broadcastFirst},
       {{"BroadcastTo"}, "as a product with ones", broadcastByProduct},
       throughFloats({"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "Conv2D"}, 2),

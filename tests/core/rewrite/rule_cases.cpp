@@ -14,7 +14,7 @@ void add(CaseMakers& makers, const std::vector<std::string>& ops, const std::fun
 void addElementwise(CaseMakers& m) {
   add(m,
       {"Elu", "Selu", "Softplus", "Softsign", "Erf", "LeakyRelu", "Reciprocal", "Expm1", "Sinh", "Cosh", "Asinh",
-       "Atan", "Ceil", "Sign", "EnsureShape"},
+       "Atan", "Ceil", "Sign"},
       [](OpCase& c) {
         c.finish({c.feed(c.floats({3, 7}))});
       });
@@ -71,6 +71,11 @@ void addLogic(CaseMakers& m) {
   add(m, {"BroadcastTo"}, [](OpCase& c) {
     c.finish({c.feed(c.coin() ? c.bools({3, 1}) : c.integers({3, 1})), c.ints({2, 3, 4})});
   });
+  add(m, {"Select"}, [](OpCase& c) { c.finish({c.feed(c.bools({7})), c.feed(c.bools({7})), c.feed(c.bools({7}))}); });
+  add(m, {"OneHot"}, [](OpCase& c) {
+    c.finish({c.feed(c.integers({2, 3}, -1, 5)), c.integer(4), c.weight(c.floats({})), c.weight(c.floats({}))});
+  });
+  add(m, {"EnsureShape"}, [](OpCase& c) { c.finish({c.feed(c.floats({3}))}, {A::ofShape("shape", Shape{3})}); });
   add(m, {"BatchMatMulV2"}, [](OpCase& c) {
     c.finish({c.feed(c.integers({2, 3, 4})), c.feed(c.integers({2, 4, 5}))});
   });
