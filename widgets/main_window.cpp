@@ -2,18 +2,21 @@
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QCloseEvent>
 #include <QDockWidget>
 #include <QLabel>
 #include <QMenuBar>
 #include <QScreen>
 #include <QToolBar>
 
+#include "widgets/graph/graph_canvas.hpp"
 #include "widgets/graph/graph_panel.hpp"
 #include "widgets/graph/search_box.hpp"
 #include "widgets/live/run_controls.hpp"
 #include "widgets/menus/menus.hpp"
 #include "widgets/model/model_panels.hpp"
 #include "widgets/panels/panels.hpp"
+#include "widgets/repair/repair_views.hpp"
 #include "widgets/state/settings.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/targets/target_views.hpp"
@@ -32,6 +35,7 @@ void bringForward(QDockWidget* dock) {
 
 MainWindow::MainWindow() {
   QMenu& fileMenu = *menuBar()->addMenu("&File");
+  QMenu& editMenu = *menuBar()->addMenu("&Edit");
   QMenu& viewMenu = *menuBar()->addMenu("&View");
   QMenu& runMenu = *menuBar()->addMenu("&Run");
   QMenu& helpMenu = *menuBar()->addMenu("&Help");
@@ -45,6 +49,7 @@ MainWindow::MainWindow() {
   viewMenu.addSeparator();
   addToolBarWithSearch(runMenu, viewMenu);
   addGraph(viewMenu);
+  fillEditMenu(editMenu, *findChild<GraphCanvas*>(), workspace_, repairs_);
   viewMenu.addSeparator();
   resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
   addDocks(viewMenu, runMenu);
@@ -155,11 +160,12 @@ void MainWindow::addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu) {
       if (dock->height() < kReadableHeight) resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
     };
   };
-  const auto showFindings = add("Findings", makeFindingsPanel(workspace_, targets_));
+  const auto showFindings = add("Findings", makeFindingsPanel(workspace_, targets_, repairs_));
   connect(&targets_, &TargetController::findingsWanted, this, showFindings);
   connect(&targets_, &TargetController::faultsFound, this, [this, showFindings] {
-    if (!model_.isRunning() && !model_.result()) showFindings();
+    if (!model_.isRunning() && !model_.result() && repairs_.done().empty()) showFindings();
   });
+  connect(&repairs_, &RepairController::reportWanted, this, add("Repair", makeRepairPanel(workspace_, repairs_)));
   connect(&targets_, &TargetController::kernelWanted, this, add("Kernels", makeMatrixPanel(targets_)));
   connect(&targets_, &TargetController::explanationWanted, this,
           add("Explain", makeExplainPanel(workspace_, targets_)));
@@ -178,6 +184,7 @@ void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWid
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!repairs_.mayClose()) return event->ignore();
   remember("window/geometry", saveGeometry());
   remember("window/docks", saveState());
   model_.stop();

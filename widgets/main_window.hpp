@@ -5,6 +5,7 @@
 #include "widgets/live/live_controller.hpp"
 #include "widgets/menus/model_opener.hpp"
 #include "widgets/model/model_controller.hpp"
+#include "widgets/repair/repair_controller.hpp"
 #include "widgets/targets/target_controller.hpp"
 
 namespace opscope {
@@ -43,6 +44,7 @@ class MainWindow : public QMainWindow {
   LiveController live_{workspace_};
   ModelController model_{workspace_, live_};
   TargetController targets_{workspace_, live_};
+  RepairController repairs_{workspace_, *this};
   ModelOpener opener_{workspace_, *this};
 };
 

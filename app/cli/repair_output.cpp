@@ -7,13 +7,12 @@
 
 #include "app/cli/findings_output.hpp"
 #include "core/tensor/text.hpp"
+#include "core/workbench/kernels_script.hpp"
 
 namespace opscope::cli {
 namespace {
 
 constexpr size_t kMostNodesShown = 3;
-
-std::vector<std::string> loadingLines() { return {"const {register} = require('./kernels.js');", "register(tf);"}; }
 
 std::vector<std::string> nodeNamesOf(const Graph& graph) {
   std::vector<std::string> names(graph.nodes.size());
@@ -100,7 +99,7 @@ Json jsonOf(const PipelineRepair& repair) {
     models.push_back({{"model", model.path}, {"repair", model.repair ? jsonOf(*model.repair) : Json()}});
   return {{"complete", repair.isComplete},
           {"kernels", repair.kernels},
-          {"load", loadingLines()},
+          {"load", kernelsLoadingLines()},
           {"findings", jsonOfFindings(repair.remaining, {})},
           {"models", models}};
 }
@@ -139,7 +138,7 @@ std::string textOf(const PipelineRepair& repair) {
   for (const Finding& finding : repair.remaining) lines.push_back(textOf(finding, {}));
   lines.push_back(repair.kernels.empty() ? "The library needs no kernel of kernels.js on this target."
                                          : fmt::format("kernels.js stands in for {}.", joined(repair.kernels)));
-  addSection(lines, "Load it after the backend, and before the library:", loadingLines());
+  addSection(lines, "Load it after the backend, and before the library:", kernelsLoadingLines());
   return joined(lines, "\n");
 }
 

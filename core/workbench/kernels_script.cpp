@@ -23,4 +23,8 @@ std::string kernelsScript(const std::vector<std::string>& kernels) {
   return fmt::format("{}{}", supplied.empty() ? "" : "// Needed here: " + joined(supplied) + ".\n", script().text());
 }
 
+std::vector<std::string> kernelsLoadingLines() {
+  return {"const {register} = require('./kernels.js');", "register(tf);"};
+}
+
 }  // namespace opscope

@@ -10,5 +10,7 @@ namespace opscope {
 bool hasKernelScript(std::string_view kernel);
 /// The text of kernels.js, headed by the kernels that it was asked for. It holds all that it can stand in for.
 std::string kernelsScript(const std::vector<std::string>& kernels);
+/// The JavaScript that loads it.
+std::vector<std::string> kernelsLoadingLines();
 
 }  // namespace opscope

@@ -206,6 +206,13 @@ class ScenePainter {
       drawLabel(painter_, footer, "✗ " + displayText(report.problem), smallFont_, colors_.bad);
       return;
     }
+    // A target's fault is spelled out, since it may lie in a folded node, which has no card.
+    for (const BadgeColumn& column : annotations_.columns) {
+      if (!column.fails || !column.fails(card.node)) continue;
+      const QString cause = column.badge(*scene_.document, card.node).reason.section('\n', 0, 0);
+      drawLabel(painter_, footer, "✗ " + cause, badgeFont_, colors_.bad);
+      return;
+    }
     const QString name = displayText(scene_.document->graph->node(card.node).name);
     drawLabel(painter_, footer, report.folded ? "folded at load" : name, smallFont_, colors_.muted);
   }

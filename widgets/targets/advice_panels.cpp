@@ -5,12 +5,13 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStandardItemModel>
-#include <QTextBrowser>
 #include <QTreeView>
 
 #include "core/tensor/text.hpp"
 #include "core/workbench/explain.hpp"
+#include "widgets/repair/repair_controller.hpp"
 #include "widgets/state/text.hpp"
+#include "widgets/targets/article.hpp"
 #include "widgets/targets/target_badges.hpp"
 #include "widgets/targets/target_controller.hpp"
 #include "widgets/targets/target_views.hpp"
@@ -20,70 +21,7 @@
 namespace opscope {
 namespace {
 
-/// A few paragraphs of advice, whose links select nodes. All text is escaped here.
-class Article : public QTextBrowser {
- public:
-  Article(Workspace& workspace, const char* name) {
-    setObjectName(name);
-    setAccessibleName("Cause and remedies");
-    setOpenLinks(false);
-    document()->setDocumentMargin(8);
-    document()->setIndentWidth(22);
-    connect(this, &QTextBrowser::anchorClicked, this,
-            [&workspace](const QUrl& link) { workspace.select(link.fragment().toInt()); });
-  }
-
-  void heading(const QString& text, const QColor& color) {
-    html_ += QString("<p style='margin:%1px 0 3px 0; font-weight:600; color:%2'>%3</p>")
-                 .arg(html_.isEmpty() ? "0" : "12", color.name(), text.toHtmlEscaped());
-  }
-  void paragraph(const QString& text, const QString& label = {}) { labelled(label, text.toHtmlEscaped()); }
-
-  void remedies(const std::vector<std::string>& remedies) {
-    if (remedies.empty()) return;
-    html_ += "<ol style='margin:3px 0 3px 0'>";
-    for (const std::string& remedy : remedies) html_ += "<li>" + displayText(remedy).toHtmlEscaped() + "</li>";
-    html_ += "</ol>";
-  }
-
-  void nodes(const std::vector<NodeId>& nodes, const CheckSubject& subject) {
-    constexpr size_t kMostLinks = 20;
-    QStringList links;
-    for (size_t i = 0; i < std::min(nodes.size(), kMostLinks); ++i) {
-      links << QString("<a href='#%1' style='color:%2'>%3</a>")
-                   .arg(QString::number(nodes[i]), theme().accent.name(),
-                        displayText(subject.nodeNames.at(nodes[i])).toHtmlEscaped());
-    }
-    if (nodes.size() > kMostLinks) links << QString("and %L1 more").arg(nodes.size() - kMostLinks);
-    labelled(nodes.size() == 1 ? "Node" : "Nodes", links.join(", "));
-  }
-
-  /// Shows what has been written since the last call.
-  void publish() { setHtml(std::exchange(html_, {})); }
-
- private:
-  void labelled(const QString& label, const QString& html) {
-    if (html.isEmpty()) return;
-    const QString lead =
-        label.isEmpty() ? QString() : QString("<span style='color:%1'>%2:</span> ").arg(theme().muted.name(), label);
-    html_ += "<p style='margin:2px 0 2px 0'>" + lead + html + "</p>";
-  }
-
-  QString html_;
-};
-
-QString verdictText(Verdict verdict) {
-  return std::array{"runs", "may run", "may give wrong values", "fails"}[static_cast<size_t>(verdict)];
-}
-
 QString kindText(FindingKind kind) { return displayText(nameOf(kind)).replace('-', ' '); }
-
-QString titleOf(const Finding& finding) {
-  const QString op = displayText(finding.op);
-  const QString kernel = displayText(finding.kernel);
-  if (op.isEmpty()) return kernel.isEmpty() ? "The model" : kernel;
-  return kernel.isEmpty() || kernel == op ? op : kernel + " in " + op;
-}
 
 QString summaryOf(const Finding& finding) {
   QString text = kindText(finding.kind);
@@ -93,8 +31,8 @@ QString summaryOf(const Finding& finding) {
 
 class FindingsPanel : public QSplitter {
  public:
-  FindingsPanel(Workspace& workspace, TargetController& targets)
-      : workspace_(workspace), targets_(targets), article_(new Article(workspace, "findingText")) {
+  FindingsPanel(Workspace& workspace, TargetController& targets, RepairController& repairs)
+      : workspace_(workspace), targets_(targets), repairs_(repairs), article_(new Article(workspace, "findingText")) {
     tree_->setObjectName("findings");
     tree_->setAccessibleName("Findings");
     rows_->setColumnCount(2);
@@ -108,6 +46,8 @@ class FindingsPanel : public QSplitter {
     QWidget* page = styledBox("page");
     auto* actions = new QVBoxLayout;
     actions->setContentsMargins(0, 6, 6, 0);
+    actions->setSpacing(6);
+    addFixButtons(*actions);
     actions->addWidget(next_);
     actions->addStretch();
     auto* row = new QHBoxLayout(page);
@@ -145,6 +85,25 @@ class FindingsPanel : public QSplitter {
   }
 
  private:
+  void addFixButtons(QBoxLayout& actions) {
+    fix_->setObjectName("fix");
+    fixAll_->setObjectName("fixAll");
+    actions.addWidget(fix_);
+    actions.addWidget(fixAll_);
+    connect(fix_, &QPushButton::clicked, this, [this] { repairs_.fix(currentCheck()->target, *currentFinding()); });
+    connect(fixAll_, &QPushButton::clicked, this,
+            [this] { repairs_.fixAll(currentCheck()->target, currentCheck()->report->findings); });
+    connect(&repairs_, &RepairController::changed, this, &FindingsPanel::enableFixButtons);
+  }
+
+  void enableFixButtons() {
+    const QString whyNot =
+        repairs_.showsBefore() ? "This is the graph before the last edit. Choose After, or undo it." : "";
+    fix_->setToolTip(repairs_.canEdit() ? "Mend this finding, and prove the result" : whyNot);
+    fixAll_->setToolTip(repairs_.canEdit() ? "Mend all the findings of this target" : whyNot);
+    for (QPushButton* button : {fix_, fixAll_}) button->setEnabled(repairs_.canEdit());
+  }
+
   const TargetController::Check* currentCheck() const {
     const QModelIndex row = tree_->currentIndex();
     return row.isValid() ? &targets_.checks().at(row.parent().isValid() ? row.parent().row() : row.row()) : nullptr;
@@ -199,6 +158,9 @@ class FindingsPanel : public QSplitter {
   void describe() {
     const TargetController::Check* check = currentCheck();
     const Finding* finding = currentFinding();
+    fix_->setVisible(finding != nullptr);
+    fixAll_->setVisible(check && !check->report->findings.empty());
+    enableFixButtons();
     next_->setVisible(finding && finding->nodes.size() > 1);
     if (finding) {
       describeFinding(*finding, *check);
@@ -219,10 +181,10 @@ class FindingsPanel : public QSplitter {
     article_->paragraph(displayText(finding.reason));
     article_->paragraph(displayText(finding.when), "When");
     describeOutlook(check);
-    article_->remedies(finding.remedies);
+    article_->remedies(finding.remedies, workspace_.document().get());
     article_->paragraph(displayText(finding.origin), "Origin");
     article_->paragraph(evidenceText(finding.evidence), "Evidence");
-    article_->nodes(finding.nodes, *targets_.subject());
+    article_->nodes(finding.nodes, targets_.subject()->nodeNames);
     describeNotes(check);
   }
 
@@ -263,9 +225,12 @@ class FindingsPanel : public QSplitter {
 
   Workspace& workspace_;
   TargetController& targets_;
+  RepairController& repairs_;
   QStandardItemModel* rows_ = new QStandardItemModel(this);
   QTreeView* tree_ = new QTreeView;
   Article* article_;
+  QPushButton* fix_ = new QPushButton("Fix");
+  QPushButton* fixAll_ = new QPushButton("Fix all");
   QPushButton* next_ = new QPushButton("Next node");
   bool isRefilling_ = false;  // a new release must not move the selection
 };
@@ -287,6 +252,7 @@ class ExplainPanel : public QSplitter {
     connect(error_, &QPlainTextEdit::textChanged, this, [this] { explain(true); });
     connect(&targets, &TargetController::subjectChanged, this, [this] { explain(false); });
     connect(&targets, &TargetController::explanationWanted, this, [this](const QString& text) {
+      if (!text.isEmpty()) example_ = text;
       text.isEmpty() ? error_->selectAll() : error_->setPlainText(text);
       error_->setFocus();
     });
@@ -300,6 +266,9 @@ class ExplainPanel : public QSplitter {
   }
 
  private:
+  /// An example's error is about a model of its own, and not about the one that is open.
+  bool isExample() const { return error_->toPlainText() == example_; }
+
   void explain(bool selects) {
     const std::string text = error_->toPlainText().trimmed().toStdString();
     if (text.empty()) {
@@ -309,7 +278,7 @@ class ExplainPanel : public QSplitter {
                  "model open, the nodes that it is about are selected.");
     }
     job_.start(
-        [this, text, selects, subject = targets_.subject()](const std::stop_token&) {
+        [this, text, selects, subject = isExample() ? nullptr : targets_.subject()](const std::stop_token&) {
           return [this, selects, explanations = explainError(text, subject.get())] { describe(explanations, selects); };
         },
         [this](const QString& message) { say("This cannot be explained", message); });
@@ -329,9 +298,9 @@ class ExplainPanel : public QSplitter {
     for (const Explanation& explanation : explanations) {
       article_->heading(displayText(explanation.title), theme().text);
       article_->paragraph(displayText(explanation.cause));
-      article_->remedies(explanation.remedies);
+      article_->remedies(explanation.remedies, isExample() ? nullptr : workspace_.document().get());
       if (explanation.nodes.empty()) continue;
-      article_->nodes(explanation.nodes, *targets_.subject());
+      article_->nodes(explanation.nodes, targets_.subject()->nodeNames);
       if (std::exchange(selects, false)) workspace_.select(explanation.nodes.front());
     }
     article_->publish();
@@ -341,13 +310,14 @@ class ExplainPanel : public QSplitter {
   TargetController& targets_;
   QPlainTextEdit* error_ = new QPlainTextEdit;
   Article* article_;
+  QString example_;
   BackgroundJob job_;
 };
 
 }  // namespace
 
-QWidget* makeFindingsPanel(Workspace& workspace, TargetController& targets) {
-  return new FindingsPanel(workspace, targets);
+QWidget* makeFindingsPanel(Workspace& workspace, TargetController& targets, RepairController& repairs) {
+  return new FindingsPanel(workspace, targets, repairs);
 }
 
 QWidget* makeExplainPanel(Workspace& workspace, TargetController& targets) {

@@ -78,6 +78,10 @@ Badge badgeOf(const Finding& finding) {
   return finding.kind == FindingKind::NotDelegated ? Badge{Badge::State::Elsewhere} : badgeOf(verdictOf(finding.kind));
 }
 
+QString verdictText(Verdict verdict) {
+  return std::array{"runs", "may run", "may give wrong values", "fails"}[static_cast<size_t>(verdict)];
+}
+
 QString evidenceText(Evidence evidence) {
   return evidence == Evidence::Seen ? "seen by running the real runtime" : "read from its registry or source, not run";
 }
@@ -92,8 +96,7 @@ BadgeColumn targetColumn(const NamedTarget& target, const std::shared_ptr<const 
   const auto badge = [report, sources](const Document& shown, NodeId node) {
     const NodeId source = sources->at(node);
     Badge result = badgeOf(report->answers[source]);
-    if (source != node)
-      result.reason.prepend("in the constant operand from " + displayText(shown.graph->node(source).op) + '\n');
+    if (source != node) result.reason.prepend(displayText(shown.graph->node(source).op) + ", in a constant operand\n");
     return result;
   };
   return {target.name, labelOf(target), badge, [report, sources](NodeId node) {

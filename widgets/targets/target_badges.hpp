@@ -12,6 +12,7 @@ BadgeColumn targetColumn(const NamedTarget& target, const std::shared_ptr<const 
 /// With no reason: for its glyph and colour.
 Badge badgeOf(Verdict verdict);
 Badge badgeOf(const Finding& finding);
+QString verdictText(Verdict verdict);
 QString evidenceText(Evidence evidence);
 
 }  // namespace opscope

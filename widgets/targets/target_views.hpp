@@ -6,6 +6,7 @@ class QWidget;
 namespace opscope {
 
 class ModelOpener;
+class RepairController;
 class TargetController;
 class Workspace;
 
@@ -15,7 +16,7 @@ QWidget* makeTargetsButton(TargetController& targets);
 void addReportExamples(QMenu& examples, TargetController& targets, ModelOpener& opener);
 
 /// What keeps the model from running, by target and cause.
-QWidget* makeFindingsPanel(Workspace& workspace, TargetController& targets);
+QWidget* makeFindingsPanel(Workspace& workspace, TargetController& targets, RepairController& repairs);
 /// TensorFlow.js's kernels by backend, with the release that each arrived in.
 QWidget* makeMatrixPanel(TargetController& targets);
 /// The cause and the remedies of a pasted error.

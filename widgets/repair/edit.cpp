@@ -1,0 +1,113 @@
+#include "widgets/repair/edit.hpp"
+
+#include <ranges>
+
+#include "core/workbench/kernels_script.hpp"
+#include "core/workbench/model_run.hpp"
+#include "widgets/targets/article.hpp"
+
+namespace opscope {
+namespace {
+
+Fact factOf(const Document& document, TensorRef tensor) {
+  const std::vector<Fact>& facts = document.nodes[tensor.node].outputs;
+  return tensor.port < std::ssize(facts) ? facts[tensor.port] : Fact{};
+}
+
+bool isDynamic(const Graph& graph, const Endpoint& input) { return !assumedShape(declaredInput(graph, input).shape); }
+
+/// Tells the repair the sizes that the user gave to dynamic inputs, without which it could prove nothing.
+void addGivenShapes(const Document& document, RunRequest& request) {
+  const Graph& graph = *document.graph;
+  const auto dynamic = [&](const Endpoint& input) { return isDynamic(graph, input); };
+  if (std::ranges::none_of(graph.inputs, dynamic)) return;
+  if (request.inputs.empty()) {
+    for (const Endpoint& input : graph.inputs | std::views::filter(dynamic))
+      request.inputs.push_back({.name = tensorName(graph, input.tensor)});
+  }
+  for (InputChoice& choice : request.inputs) choice.shape = factOf(document, findTensor(graph, choice.name)).shape;
+}
+
+bool isLibraryCall(const Finding& finding) { return finding.nodes.empty() && !finding.kernel.empty(); }
+
+const Repair* lastRepair(const Edits& edits) {
+  for (const auto& edit : edits | std::views::reverse) {
+    if (edit->repair && edit->after && edit->after->graph == edit->repair->graph) return edit->repair.get();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void rewriteModel(Edit& edit, RepairRequest request, const QString& newTitle, const std::stop_token& stop) {
+  const bool isCut = !request.tensors.inputs.empty() || !request.tensors.outputs.empty();
+  addGivenShapes(*edit.before, request.tensors);
+  edit.repair = repairModel(edit.before->graph, request, stop);
+  const Repair& repair = *edit.repair;
+  const bool isChanged = isCut || !repair.changes.empty() || repair.graph->format != repair.original->format;
+  if (!repair.refusal.empty() || !isChanged || !repair.proof.holds()) return;
+  edit.after = std::make_shared<const Document>(Document{.title = newTitle.toStdString(),
+                                                         .path = edit.before->path,
+                                                         .graph = repair.graph,
+                                                         .nodes = reportNodes(*repair.graph)});
+}
+
+void fixFindings(Edit& edit, const NamedTarget& target, const std::vector<Finding>& findings, bool areAll,
+                 const QString& newTitle, const std::stop_token& stop) {
+  RepairRequest request{.target = target};
+  if (const std::string file = pipelineFileOf(*edit.before); !file.empty()) {
+    edit.pipeline = repairPipeline(file, request, stop);
+    edit.kernels = edit.pipeline->kernels;
+    edit.remaining = edit.pipeline->remaining;
+    return;
+  }
+  for (const Finding& finding : findings | std::views::filter(isLibraryCall)) {
+    if (finding.kind == FindingKind::MissingKernel && hasKernelScript(finding.kernel)) {
+      edit.kernels.push_back(finding.kernel);
+    } else {
+      edit.remaining.push_back(finding);
+    }
+  }
+  if (!areAll) request.onlyNodes = findings.front().nodes;
+  if (!std::ranges::all_of(findings, isLibraryCall)) rewriteModel(edit, std::move(request), newTitle, stop);
+  if (!edit.after && !edit.kernels.empty()) edit.after = edit.before;
+}
+
+std::vector<WrittenFile> filesOf(const Edits& edits) {
+  if (edits.back()->pipeline) return edits.back()->pipeline->files;
+  std::vector<WrittenFile> files;
+  if (const Repair* repair = lastRepair(edits)) files = repair->files;
+  std::set<std::string> kernels;
+  for (const auto& edit : edits) kernels.insert(edit->kernels.begin(), edit->kernels.end());
+  if (!kernels.empty()) files.push_back({"kernels.js", kernelsScript({kernels.begin(), kernels.end()})});
+  return files;
+}
+
+bool givesGraphDef(const Edits& edits) {
+  const Repair* repair = lastRepair(edits);
+  return repair && repair->files.front().name.ends_with(".pb");
+}
+
+std::vector<std::string> sourcesOf(const Edits& edits) {
+  const Edit& edit = *edits.front();
+  if (!edit.pipeline) return {edit.before->path};
+  std::vector<std::string> paths(edit.pipeline->models.size());
+  std::ranges::transform(edit.pipeline->models, paths.begin(), &PipelineRepair::Model::path);
+  return paths;
+}
+
+std::vector<std::string> usedTensorsOf(const Graph& graph, NodeId node) {
+  std::set<TensorRef> used;
+  for (const Node& reader : graph.nodes) {
+    for (const TensorRef input : reader.inputs) {
+      if (input.node == node) used.insert(input);
+    }
+  }
+  if (used.empty()) used.insert({node, 0});
+  std::vector<std::string> names;
+  names.reserve(used.size());
+  for (const TensorRef tensor : used) names.push_back(tensorName(graph, tensor));
+  return names;
+}
+
+}  // namespace opscope

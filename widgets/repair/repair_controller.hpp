@@ -1,0 +1,86 @@
+#pragma once
+
+#include <QPointer>
+
+#include "widgets/state/background_job.hpp"
+#include "widgets/state/workspace.hpp"
+
+namespace opscope {
+
+struct Edit;
+struct Finding;
+struct NamedTarget;
+struct RepairRequest;
+
+/// Edits the workspace's model off the GUI thread, keeps the history, and exports the result.
+class RepairController : public QObject {
+  Q_OBJECT
+
+ public:
+  using Edits = std::vector<std::shared_ptr<const Edit>>;
+
+  /// Its questions are asked over `window`.
+  RepairController(Workspace& workspace, QWidget& window);
+
+  /// Not while an edit is under way, or the graph before the last one is on show.
+  bool canEdit() const { return workspace_.document() && !isBusy() && !showsBefore_; }
+  void fix(const NamedTarget& target, const Finding& finding);
+  void fixAll(const NamedTarget& target, const std::vector<Finding>& findings);
+  void rewrite(const QString& title, const RepairRequest& request);
+
+  bool isBusy() const { return !task_.isEmpty(); }
+  /// The title of the edit that is under way.
+  const QString& task() const { return task_; }
+  void cancel();
+
+  /// The latest attempt where it was not applied, or else the last edit that is not undone. May be null.
+  const Edit* shown() const;
+  const Edits& done() const { return done_; }
+  const Edits& undone() const { return undone_; }
+  void undo();
+  void redo();
+
+  bool showsBefore() const { return showsBefore_; }
+  /// Shows the graph on one side of the last edit, and selects the first node that it changed.
+  void showSide(bool before);
+
+  bool canExport() const { return !isBusy() && !exportable().empty(); }
+  /// Asks where to.
+  void exportResult();
+  /// False where changes would be lost. The user is then asked, and the window closes if they agree.
+  bool mayClose();
+
+ signals:
+  void changed();
+  /// There is something new to read.
+  void reportWanted();
+
+ private:
+  using Work = std::function<void(Edit&, const QString& newTitle, const std::stop_token&)>;
+
+  void start(const QString& title, const Work& work);
+  void finish(const std::shared_ptr<const Edit>& edit);
+  std::shared_ptr<const Document> current() const;
+  void followDocument();
+  bool hasUnexportedChanges() const { return !done_.empty() && done_.back() != exported_; }
+  void askToDiscard(const std::function<void()>& then);
+  void forget();
+  Edits exportable() const;
+  void exportTo(const Edits& edits, const QString& path, bool mayReplace);
+  void askToReplace(const Edits& edits, const QString& path, const std::vector<std::string>& files);
+
+  Workspace& workspace_;
+  QWidget& window_;
+  std::shared_ptr<const Document> seen_;  // the last that was on show of the model which the history is about
+  Edits done_;
+  Edits undone_;
+  std::shared_ptr<const Edit> attempt_;
+  std::shared_ptr<const Edit> exported_;
+  QString task_;
+  bool showsBefore_ = false;
+  QPointer<QObject> question_;
+  BackgroundJob editing_;
+  BackgroundJob exporting_;
+};
+
+}  // namespace opscope
