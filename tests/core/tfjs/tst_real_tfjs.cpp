@@ -41,9 +41,10 @@ Tensor pair(float a, float b) { return Tensor::of<float>({2}, {a, b}); }
 
 std::vector<Hand> handsInDemo(const std::string& backend) {
   std::vector<Hand> hands;
+  int framesLeft = 10;
   trackSource("handpose", {.source = "demo"}, {.run = {.backend = backend}}, [&](const TrackedFrame& frame) {
     hands.insert(hands.end(), frame.hands.begin(), frame.hands.end());
-    return !frame.hands.empty() && hands.size() < 3;
+    return hands.size() < 3 && --framesLeft > 0;
   });
   return hands;
 }
