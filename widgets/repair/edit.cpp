@@ -28,6 +28,19 @@ void addGivenShapes(const Document& document, RunRequest& request) {
   for (InputChoice& choice : request.inputs) choice.shape = factOf(document, findTensor(graph, choice.name)).shape;
 }
 
+/// Those sizes for the inputs of the edited graph, so that it can be edited further. None where one is unknown.
+std::vector<Feed> carriedFeeds(const Document& before, const Graph& graph) {
+  std::vector<Feed> feeds;
+  for (const Endpoint& input : graph.inputs) {
+    const auto old = std::ranges::find(before.graph->nodes, graph.node(input.tensor.node).name, &Node::name);
+    if (old == before.graph->nodes.end()) return {};
+    const Fact fact = factOf(before, {static_cast<NodeId>(old - before.graph->nodes.begin()), 0});
+    if (!fact.shape) return {};
+    feeds.push_back({input.tensor, declaredInput(graph, input).dtype, *fact.shape});
+  }
+  return feeds;
+}
+
 bool isLibraryCall(const Finding& finding) { return finding.nodes.empty() && !finding.kernel.empty(); }
 
 const Repair* lastRepair(const Edits& edits) {
@@ -46,10 +59,11 @@ void rewriteModel(Edit& edit, RepairRequest request, const QString& newTitle, co
   const Repair& repair = *edit.repair;
   const bool isChanged = isCut || !repair.changes.empty() || repair.graph->format != repair.original->format;
   if (!repair.refusal.empty() || !isChanged || !repair.proof.holds()) return;
-  edit.after = std::make_shared<const Document>(Document{.title = newTitle.toStdString(),
-                                                         .path = edit.before->path,
-                                                         .graph = repair.graph,
-                                                         .nodes = reportNodes(*repair.graph)});
+  edit.after = std::make_shared<const Document>(
+      Document{.title = newTitle.toStdString(),
+               .path = edit.before->path,
+               .graph = repair.graph,
+               .nodes = reportNodes(*repair.graph, carriedFeeds(*edit.before, *repair.graph))});
 }
 
 void fixFindings(Edit& edit, const NamedTarget& target, const std::vector<Finding>& findings, bool areAll,

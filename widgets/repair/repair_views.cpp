@@ -87,7 +87,7 @@ class Report {
   void writeRepair(const Repair& repair, bool isRewritten) {
     if (isRewritten) {
       if (repair.report)
-        article_.paragraph(verdictText(repair.report->verdict), "On " + displayText(repair.report->target));
+        article_.paragraph(verdictText(repair.report->verdict), "The result on " + displayText(repair.report->target));
       article_.paragraph(changeText(repair.before.ops, repair.after.ops), "Ops");
       article_.paragraph(changeText(repair.before.bytes, repair.after.bytes), "Bytes of weights");
       writeEnds(repair, &Graph::inputs, "Inputs");
@@ -109,7 +109,7 @@ class Report {
 
   void writeChanges(const std::vector<rewrite::Change>& changes) {
     std::map<std::string, std::vector<std::string>> byKind;
-    for (const rewrite::Change& change : changes) byKind[joined({change.op, change.label}, " ")].push_back(change.node);
+    for (const rewrite::Change& change : changes) byKind[change.label].push_back(change.node);
     if (!byKind.empty()) article_.heading("Changes", theme().text);
     for (const auto& [kind, nodes] : byKind) writeNodes(nodes, displayText(kind));
   }

@@ -127,6 +127,11 @@ class WindowRepairTest : public QObject {
     press("undo");
     QCOMPARE(count("SparseToDense"), 6);
     QVERIFY(!find<QPushButton>("export")->isEnabled());
+    trigger("Fold Constants");
+    QCOMPARE(count("SparseToDense"), 0);
+    press("undo");
+    press("fix");
+    press("undo");
     press("redo");
 
     const QString folder = makeFolder("nanodet");
@@ -182,6 +187,33 @@ class WindowRepairTest : public QObject {
     exportTo(folder_.filePath("cut"));
     const auto written = openGraph(folder_.filePath("cut.pb").toStdString());
     QCOMPARE(written->node(written->outputs.at(0).tensor.node).name, name);
+  }
+
+  void inceptionIsCutAndFolded() {
+    open(QFINDTESTDATA("../../data/reported/inception_2015.pb"), "tensorflow-mobile");
+    window_->workspace().select(nodeNamed("Mul"));
+    trigger("Make This the Input");
+    QCOMPARE(count("DecodeJpeg"), 0);
+    QVERIFY(count("CheckNumerics") > 0 && count("BatchNormWithGlobalNormalization") > 0);
+    trigger("Drop Debug Ops");
+    QCOMPARE(count("CheckNumerics"), 0);
+    trigger("Fold Batch Norms");
+    QCOMPARE(count("BatchNormWithGlobalNormalization"), 0);
+    QCOMPARE(verdict(), Verdict::Runs);
+  }
+
+  void givenSizesOutlastAnEdit() {
+    const QString path = folder_.filePath("dynamic.json");
+    writeFileAtomically(path.toStdString(), chainModel({1, -1}, {"Reciprocal", "Selu"}).toStdString());
+    open(path, "tfjs-wasm@3.3.0");
+    const auto shape = [this] { return window_->workspace().document()->nodes[nodeNamed("x")].outputs.at(0).shape; };
+    QVERIFY(window_->model().setShape(0, "1x7"));
+    QTRY_VERIFY(shape());
+    for (int i = 0; i < 2; ++i) {
+      press("fix");
+      QVERIFY(shape() == Shape({1, 7}));
+      QVERIFY2(text("repairText").contains("largest difference"), qPrintable(text("repairText")));
+    }
   }
 
   void nothingIsLostWithoutAsking() {
