@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/rewrite/node_names.hpp"
+#include "core/graph/node_names.hpp"
 #include "core/rewrite/surgery.hpp"
 
 namespace opscope::rewrite {
@@ -37,21 +37,6 @@ void renameOp(Node& node) {
   if (node.op == "PlaceholderWithDefault")
     node.attributes = {Attribute::ofType("T", node.typeOr("dtype", DType::Float32))};
   if (const auto found = kSpellings.find(node.op); found != kSpellings.end()) node.op = found->second;
-}
-
-/// A SavedModel leaves out the attributes that have their default. For these, TF.js has none, or another.
-void stateDefaults(Node& node) {
-  const auto fallback = [&](Attribute attribute) {
-    if (node.attribute(attribute.name) == nullptr) node.set(std::move(attribute));
-  };
-  if (node.op == "Conv2D" || node.op == "DepthwiseConv2dNative") fallback(Attribute::ofInts("dilations", {1, 1, 1, 1}));
-  if (node.op == "Conv3D") {
-    fallback(Attribute::ofInts("dilations", {1, 1, 1, 1, 1}));
-    fallback(Attribute::ofString("data_format", "NDHWC"));
-  }
-  if (node.op == "DepthToSpace") fallback(Attribute::ofString("data_format", "NHWC"));
-  if (node.op == "CropAndResize") fallback(Attribute::ofString("method", "bilinear"));
-  if (node.op.starts_with("FusedBatchNorm")) fallback(Attribute::ofFloat("epsilon", 0.0001));
 }
 
 /// Whether waiting for the node means being in a branch or a loop of TensorFlow 1.
@@ -236,7 +221,6 @@ Graph convertedToTfjs(const Graph& graph) {
     std::erase_if(node.attributes, [](const Attribute& attribute) { return attribute.name.starts_with('_'); });
     narrowTypes(node);
     renameOp(node);
-    stateDefaults(node);
     Rebuilder rebuilder(result, names, id);
     rebuilder.moveControlInputs();
     rebuilder.keepMeaning();

@@ -1,8 +1,8 @@
 // The functions of convert.hpp that stay within TensorFlow's dialect.
 #include <algorithm>
 
+#include "core/graph/node_names.hpp"
 #include "core/rewrite/convert.hpp"
-#include "core/rewrite/node_names.hpp"
 #include "core/rewrite/surgery.hpp"
 #include "core/tensor/limits.hpp"
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/formats/graphdef/unfuse.hpp"
 #include "core/formats/graphdef/wire.hpp"
 #include "core/formats/tensorflow/data_types.hpp"
 #include "core/formats/tensorflow/output_names.hpp"
@@ -246,7 +247,7 @@ std::string writeGraphDef(const Graph& graph) {
   if (graph.dialect != Dialect::TensorFlow && graph.dialect != Dialect::Tfjs) {
     fail("a {} model cannot be written as a GraphDef. Start from its SavedModel or frozen graph", graph.format);
   }
-  return GraphWriter(graph).write();
+  return GraphWriter(graph.dialect == Dialect::Tfjs ? graphdef::unfused(graph) : graph).write();
 }
 
 }  // namespace opscope

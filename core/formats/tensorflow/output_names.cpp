@@ -28,6 +28,9 @@ constexpr NamedOutputs kNamedOutputs[] = {
     {"Merge RefMerge", "output value_index"},
     {"NonMaxSuppressionV4", "selected_indices valid_outputs"},
     {"NonMaxSuppressionV5", "selected_indices selected_scores valid_outputs"},
+    {"ParseExample ParseExampleV2", "dense_values"},  // where no feature is sparse
+    {"ReadFile", "contents"},
+    {"ShardedFilename", "filename"},
     {"Qr", "q r"},
     {"QuantizeV2", "output output_min output_max"},
     {"RaggedRange", "rt_nested_splits rt_dense_values"},

@@ -4,39 +4,31 @@
 #include <unordered_map>
 
 #include "core/formats/tensorflow/writing.hpp"
-#include "core/tensor/error.hpp"
+#include "core/graph/node_names.hpp"
 
 namespace opscope::tfjs {
 namespace {
-
-using Names = std::set<std::string>;
-
-std::string freshName(Names& taken, const std::string& wanted) {
-  std::string name = wanted;
-  for (int number = 1; !taken.insert(name).second; ++number) name = fmt::format("{}_{}", wanted, number);
-  return name;
-}
 
 bool canShareName(const Node& a, const Node& b) {
   if (!a.isConstant() || !b.isConstant()) return a.isConstant() == b.isConstant();
   return a.value.bytes() == b.value.bytes() && a.value.shape() == b.value.shape() && a.value.dtype() == b.value.dtype();
 }
 
-void renameClashes(Graph& graph, Names& taken) {
+void renameClashes(Graph& graph, NodeNames& names) {
   std::unordered_map<std::string, const Node*> owners;
   for (const Node& node : graph.nodes) {
     if (node.function == kMainGraph) owners.emplace(node.name, &node);
   }
   for (Node& node : graph.nodes) {
     if (node.function == kMainGraph || canShareName(node, *owners.emplace(node.name, &node).first->second)) continue;
-    node.name = freshName(taken, fmt::format("{}/{}", graph.functions[node.function].name, node.name));
+    node.name = names.fresh(fmt::format("{}/{}", graph.functions[node.function].name, node.name));
   }
 }
 
 /// TensorFlow fills these in where a node leaves them out, as old graphs do. TF.js crashes, or assumes another value.
 void addDefaults(Node& node) {
-  static const Names kConvolutions{"Conv2D", "_FusedConv2D", "DepthwiseConv2dNative", "FusedDepthwiseConv2dNative",
-                                   "Conv3D"};
+  static const std::set<std::string> kConvolutions{"Conv2D", "_FusedConv2D", "DepthwiseConv2dNative",
+                                                   "FusedDepthwiseConv2dNative", "Conv3D"};
   const auto fillIn = [&](Attribute attribute) {
     if (node.attribute(attribute.name) == nullptr) node.set(std::move(attribute));
   };
@@ -44,12 +36,13 @@ void addDefaults(Node& node) {
   if (kConvolutions.contains(node.op))
     fillIn(Attribute::ofInts("dilations", std::vector<int64_t>(isVolume ? 5 : 4, 1)));
   if (isVolume || node.op == "DepthToSpace") fillIn(Attribute::ofString("data_format", isVolume ? "NDHWC" : "NHWC"));
+  if (node.op == "CropAndResize") fillIn(Attribute::ofString("method", "bilinear"));
   if (node.op.starts_with("FusedBatchNorm")) fillIn(Attribute::ofFloat("epsilon", 0.0001));
 }
 
-TensorRef aliasOf(Graph& graph, TensorRef tensor, Names& taken) {
+TensorRef aliasOf(Graph& graph, TensorRef tensor, NodeNames& names) {
   const Node& source = graph.node(tensor.node);
-  Node alias{.name = freshName(taken, fmt::format("{}_{}", source.name, tensor.port)),
+  Node alias{.name = names.fresh(fmt::format("{}_{}", source.name, tensor.port)),
              .op = "Identity",
              .inputs = {tensor},
              .function = source.function};
@@ -62,14 +55,13 @@ TensorRef aliasOf(Graph& graph, TensorRef tensor, Names& taken) {
 }  // namespace
 
 Graph loadable(Graph graph, const std::set<std::string>& keptKeys) {
-  Names taken;
-  for (const Node& node : graph.nodes) taken.insert(node.name);
-  renameClashes(graph, taken);
   for (Node& node : graph.nodes) addDefaults(node);
+  NodeNames names(graph);
+  renameClashes(graph, names);
   std::unordered_map<NodeId, int32_t> portOf;
   for (Function& function : graph.functions) {
     for (TensorRef& result : function.results) {
-      if (portOf.emplace(result.node, result.port).first->second != result.port) result = aliasOf(graph, result, taken);
+      if (portOf.emplace(result.node, result.port).first->second != result.port) result = aliasOf(graph, result, names);
     }
   }
   // The first port keeps the node, so that no alias is named "node_0".
@@ -83,7 +75,7 @@ Graph loadable(Graph graph, const std::set<std::string>& keptKeys) {
       port = -1;
     } else if (!keptKeys.contains(output.key)) {
       if (output.key.empty()) output.key = tensorName(graph, output.tensor);
-      output.tensor = aliasOf(graph, output.tensor, taken);
+      output.tensor = aliasOf(graph, output.tensor, names);
     }
   }
   return graph;

@@ -5,7 +5,7 @@
 #include "core/graph/graph.hpp"
 #include "core/tensor/error.hpp"
 
-namespace opscope::rewrite {
+namespace opscope {
 
 /// Hands out names that no node of a graph has.
 class NodeNames {
@@ -24,4 +24,4 @@ class NodeNames {
   std::unordered_set<std::string> taken_;
 };
 
-}  // namespace opscope::rewrite
+}  // namespace opscope
