@@ -55,9 +55,9 @@ std::vector<std::string> linesOf(const std::vector<rewrite::Change>& changes) {
   using Group = std::pair<std::string, std::vector<std::string>>;
   std::vector<Group> groups;
   for (const rewrite::Change& change : changes) {
-    const std::string title = fmt::format("{} {}", change.op, change.label);
-    const auto found = std::ranges::find(groups, title, &Group::first);
-    (found != groups.end() ? *found : groups.emplace_back(title, Group::second_type{})).second.push_back(change.node);
+    const auto found = std::ranges::find(groups, change.label, &Group::first);
+    (found != groups.end() ? *found : groups.emplace_back(change.label, Group::second_type{}))
+        .second.push_back(change.node);
   }
   std::vector<std::string> lines;
   lines.reserve(groups.size());

@@ -77,7 +77,7 @@ Rewritten dropDebugOps(const Graph& graph, const std::vector<NodeId>& onlyNodes)
     Node& node = result.graph.nodes[id];
     if (!isNeeded[id] || (!isStatement(node) && !passesItsInputOn(node))) continue;
     if (!onlyNodes.empty() && std::ranges::count(onlyNodes, id) == 0) continue;
-    result.changes.push_back({"dropped, since it only checks or prints", node.name, node.op, {node.name}});
+    result.changes.push_back({node.op + " dropped, since it only checks or prints", node.name, node.op, {node.name}});
     isDropped[id] = !isRead[id];
     if (isStatement(node)) {
       becomeNoOp(graph, node, hasFrames);

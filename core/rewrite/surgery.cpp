@@ -202,7 +202,7 @@ Rewritten fixInputShapes(const Graph& graph, const std::vector<LowerInput>& inpu
     node.outputs[0].shape = shape;
     node.set(Attribute::ofShape("shape", shape));
     std::erase_if(node.attributes, [](const Attribute& attribute) { return attribute.name == "_output_shapes"; });
-    result.changes.push_back({"fixed to the shape " + shapeText(*shape), node.name, node.op, {node.name}});
+    result.changes.push_back({"Input fixed to the shape " + shapeText(*shape), node.name, node.op, {node.name}});
   }
   return result;
 }

@@ -73,14 +73,15 @@ class TestFix : public QObject {
     QCOMPARE(
         cli({"fix", halves_, "--target", "tensorflow", "--shape", "x=3,4", "--fix-shapes", "--out", path("a")}).status,
         0);
-    QCOMPARE(cli({"info", path("a/model.pb"), "--json"}).json()["inputs"][0]["shape"].toArray(), QJsonArray({3, 4}));
+    QCOMPARE(cli({"info", path("a/model.pb"), "--json"}).json().value("inputs")[0]["shape"].toArray(),
+             QJsonArray({3, 4}));
   }
 
   void writesAnIncompleteRepair() {
     const QString model = saved(path("odd.pbtxt"), QByteArray(kHalves).replace("\"Exp\"", "\"Digamma\""));
     const Finished done = cli({"fix", model, "--target", kOldWasm, "--out", path("a"), "--json"});
     QCOMPARE(done.status, 1);
-    QCOMPARE(done.json()["findings"][0]["nodes"][0], "grown");
+    QCOMPARE(done.json().value("findings")[0]["nodes"][0], "grown");
     QVERIFY(QFile::exists(path("a/model.json")));
   }
 
@@ -120,8 +121,8 @@ class TestFix : public QObject {
     QVERIFY2(done.status == 0, qPrintable(done.out + done.err));
     // The assertion about x has gone with x.
     QCOMPARE(done.json()["inputs"].toArray(), QJsonArray({"halves_1:0", "grown:0"}));
-    QCOMPARE(done.json()["after"]["ops"], 2);
-    QCOMPARE(done.json()["proof"]["trials"][0]["outcome"], "agrees");
+    QCOMPARE(done.json().value("after")["ops"], 2);
+    QCOMPARE(done.json().value("proof")["trials"][0]["outcome"], "agrees");
     QCOMPARE(cli({"cut", halves_, "--output", "halves:2", "--out", path("none.pb")}).status, 2);
   }
 
