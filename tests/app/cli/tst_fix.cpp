@@ -60,8 +60,7 @@ class TestFix : public QObject {
         cli({"fix", halves_, "--target", kOldWasm, "--shape", "x=3,4", "--out", path("a/b"), "--json"});
     QVERIFY2(done.status == 0, qPrintable(done.out + done.err));
     const QJsonObject result = done.json();
-    QCOMPARE(result["changes"][0]["op"], "Assert");
-    QCOMPARE(result["changes"][1]["op"], "Reciprocal");
+    QCOMPARE(result["changes"][0]["op"], "Reciprocal");
     QCOMPARE(result["proof"]["trials"].toArray().size(), 4);
     QCOMPARE(result["proof"]["trials"][3]["outcome"], "agrees");
     QCOMPARE(cli({"check", path("a/b"), "--target", kOldWasm}).status, 0);
@@ -75,6 +74,12 @@ class TestFix : public QObject {
         0);
     QCOMPARE(cli({"info", path("a/model.pb"), "--json"}).json().value("inputs")[0]["shape"].toArray(),
              QJsonArray({3, 4}));
+  }
+
+  void dropsDebugOps() {
+    const QJsonObject result = cli({"fix", halves_, "--target", "tensorflow", "--out", path("a"), "--json"}).json();
+    QCOMPARE(result["changes"][0]["op"], "Assert");
+    QCOMPARE(result["after"]["ops"], 4);
   }
 
   void writesAnIncompleteRepair() {
