@@ -56,7 +56,7 @@ std::optional<Patch> Rule::propose(const Knowledge& knowledge, NodeId node, cons
   try {
     const Results results = build(sketch);
     if (results.empty() || results.size() < knowledge.certain.facts[node].size()) return std::nullopt;
-    Patch patch = sketch.finish(fmt::format("{} {}", sketch.node.op, label), results);
+    Patch patch = sketch.finish(label, results);
     return foldFragment(patch, evaluator) ? std::optional(std::move(patch)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;

@@ -10,6 +10,7 @@ const tf = load('@tensorflow/tfjs-core');
 load('@tensorflow/tfjs-backend-cpu');
 load(backend === 'tensorflow' ? '@tensorflow/tfjs-node' : `@tensorflow/tfjs-backend-${backend}`);
 
+/** @returns {number[]} the shapes and values of all the cases, end to end */
 function results() {
   const pixels = Array.from({length: 7 * 9 * 3}, (_, i) => (i * 7919) % 251);
   const image = tf.tensor4d(pixels, [1, 7, 9, 3]);

@@ -8,6 +8,8 @@
 #include "core/tensor/text.hpp"
 #include "core/workbench/backends.hpp"
 #include "core/workbench/checking.hpp"
+#include "core/workbench/data_paths.hpp"
+#include "core/workbench/tfjs_backends.hpp"
 #include "tests/core/rewrite/rule_cases.hpp"
 
 using namespace opscope;
@@ -17,20 +19,21 @@ namespace {
 
 constexpr int kSeeds = 16;
 
-Tensor resultOf(const Graph& graph, const OpCase& c) {
-  return makeRunner(graph, c.feeds, {graph.outputs[0].tensor}, {.backend = "reference", .threads = 1})
+Tensor resultOf(const Graph& graph, const OpCase& c, const std::string& backend = "reference") {
+  return makeRunner(graph, c.feeds, {graph.outputs[0].tensor}, {.backend = backend, .threads = 1})
       ->run(c.tensors)
       .outputs[0];
 }
 
 /// Empty where the other graph gives the case's result, within float rounding.
-std::string difference(const Graph& other, const OpCase& c) {
+std::string difference(const Graph& other, const OpCase& c, const std::string& backend = "reference") {
   const Tensor expected = resultOf(c.graph, c);
   double largest = 1;
   for (int64_t i = 0; i < expected.size(); ++i) largest = std::max(largest, std::abs(expected.numberAt(i)));
   std::string fault;
-  const std::string error = test::errorOf(
-      [&] { fault = test::mismatch(resultOf(other, c), expected, isFloating(expected.dtype()) ? 3e-6 * largest : 0); });
+  const std::string error = test::errorOf([&] {
+    fault = test::mismatch(resultOf(other, c, backend), expected, isFloating(expected.dtype()) ? 3e-6 * largest : 0);
+  });
   return error + fault;
 }
 
@@ -63,7 +66,7 @@ class TestRules : public QObject {
         rewrite::PatchedGraph patched(*graph);
         patched.apply(*patch);
         const std::string fault = difference(patched.take(), c);
-        if (!fault.empty()) faults.push_back(fmt::format("\n{}, seed {}: {}", patch->label, c.seed, fault));
+        if (!fault.empty()) faults.push_back(fmt::format("\n{} {}, seed {}: {}", c.op, patch->label, c.seed, fault));
       }
     });
     for (size_t index = 0; index < rules.size(); ++index) {
@@ -94,6 +97,28 @@ class TestRules : public QObject {
     });
     QVERIFY2(faults.empty(), abridged(faults, 30).c_str());
     QVERIFY(changes > 0);
+  }
+
+  void repairsAreRightOnTheRealBackend() {
+    qputenv("XDG_DATA_HOME", userCachePath("test-data").c_str());
+    const std::string backend = installTfjs("tfjs-wasm@3.3.0");
+    const auto target = findTarget(targetFamilies(), backend).target;
+    // While one runner lives, the others share its Node process.
+    OpCase first("Abs", 0);
+    first.finish({first.feed(first.floats({1}))});
+    const auto keeper = makeRunner(first.graph, first.feeds, {first.graph.outputs[0].tensor}, {.backend = backend});
+    std::vector<std::string> faults;
+    int repairs = 0;
+    forEachCase(2, [&](const OpCase& c, const std::shared_ptr<const Graph>& graph) {
+      const rewrite::Rewritten repaired =
+          rewrite::repair(graph, *target, {constantEvaluator(), lowerInputsOf(c.feeds)});
+      if (repaired.changes.empty()) return;
+      ++repairs;
+      const std::string fault = difference(repaired.graph, c, backend);
+      if (!fault.empty()) faults.push_back(fmt::format("\n{}, seed {}: {}", c.op, c.seed, fault));
+    });
+    QVERIFY2(faults.empty(), abridged(faults, 30).c_str());
+    QVERIFY(repairs > 100);
   }
 
   void aDynamicBatchStaysDynamic() {
