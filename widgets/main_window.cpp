@@ -9,6 +9,7 @@
 #include <QScreen>
 #include <QToolBar>
 
+#include "widgets/compare/compare_panels.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/graph/graph_panel.hpp"
 #include "widgets/graph/search_box.hpp"
@@ -86,7 +87,7 @@ void MainWindow::addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu) {
   bar->setMovable(false);
   bar->setIconSize({16, 16});
   bar->toggleViewAction()->setVisible(false);
-  addRunControls(*bar, runMenu, live_);
+  addRunControls(*bar, runMenu, workspace_, live_);
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   bar->addWidget(gap);
@@ -135,6 +136,7 @@ void MainWindow::addDocks(QMenu& viewMenu, QMenu& runMenu) {
   tabifyDockWidget(profile, outputs);
   tabifyDockWidget(outputs, log);
   addTargetDocks(log, viewMenu);
+  addCompareDocks(log, viewMenu, runMenu);
   inputs->hide();
   outputs->hide();
   followModel(inputs, outputs, profile);
@@ -171,6 +173,29 @@ void MainWindow::addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu) {
           add("Explain", makeExplainPanel(workspace_, targets_)));
 }
 
+void MainWindow::addCompareDocks(QDockWidget* neighbour, QMenu& viewMenu, QMenu& runMenu) {
+  const auto add = [&](const QString& title, const QString& command, const char* keys, QWidget* content) {
+    QDockWidget* dock = addDock(title, Qt::BottomDockWidgetArea, content);
+    tabifyDockWidget(neighbour, dock);
+    viewMenu.addAction(dock->toggleViewAction());
+    const auto open = [this, dock] {
+      constexpr int kReadableHeight = 330;
+      bringForward(dock);
+      if (dock->height() < kReadableHeight) resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
+    };
+    runMenu.addAction(command, QKeySequence(keys), this, open);
+    return open;
+  };
+  runMenu.addSeparator();
+  const auto openCompare = add("Compare", "Compare…", "Ctrl+D", makeComparePanel(workspace_, compare_));
+  const auto openProfiles =
+      add("Side by side", "Profile Side by Side…", "Ctrl+Shift+D", makeSideBySidePanel(workspace_, compare_));
+  connect(&compare_, &CompareController::taskChanged, this, [=, this] {
+    if (compare_.task() == CompareController::Task::Compare) openCompare();
+    if (compare_.task() == CompareController::Task::Profile) openProfiles();
+  });
+}
+
 void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile) {
   const auto showForModel = [this, inputs, outputs] {
     for (QDockWidget* dock : {inputs, outputs}) dock->setVisible(model_.graph() != nullptr);
@@ -188,6 +213,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   remember("window/geometry", saveGeometry());
   remember("window/docks", saveState());
   model_.stop();
+  compare_.cancel();
   live_.pause();
   QMainWindow::closeEvent(event);
 }

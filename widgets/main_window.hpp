@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "widgets/compare/compare_controller.hpp"
 #include "widgets/live/live_controller.hpp"
 #include "widgets/menus/model_opener.hpp"
 #include "widgets/model/model_controller.hpp"
@@ -38,6 +39,7 @@ class MainWindow : public QMainWindow {
   void followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile);
   /// As tabs after `neighbour`.
   void addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu);
+  void addCompareDocks(QDockWidget* neighbour, QMenu& viewMenu, QMenu& runMenu);
   QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
 
   Workspace workspace_;
@@ -45,6 +47,7 @@ class MainWindow : public QMainWindow {
   ModelController model_{workspace_, live_};
   TargetController targets_{workspace_, live_};
   RepairController repairs_{workspace_, *this};
+  CompareController compare_{workspace_, live_, model_};
   ModelOpener opener_{workspace_, *this};
 };
 

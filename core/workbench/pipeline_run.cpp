@@ -44,6 +44,10 @@ class PipelineRun::TimedStage final : public Runner {
   TimedStage(std::unique_ptr<Runner> runner, NodeId firstNode) : runner_(std::move(runner)), firstNode_(firstNode) {}
 
   const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop) override try {
+    if (keepsInputs) {
+      keptInputs.resize(inputs.size());
+      std::ranges::transform(inputs, keptInputs.begin(), &Tensor::clone);
+    }
     const RunResult& result = runner_->run(inputs, stop);
     stepMs_.resize(result.stepMs.size(), kDidNotRun);
     for (size_t i = 0; i < stepMs_.size(); ++i) stepMs_[i] = std::max(stepMs_[i], 0.0) + result.stepMs[i];
@@ -66,6 +70,9 @@ class PipelineRun::TimedStage final : public Runner {
   double totalMs() const { return totalMs_; }
   /// In the graph of the whole pipeline.
   NodeId firstNode() const { return firstNode_; }
+
+  bool keepsInputs = false;
+  std::vector<Tensor> keptInputs;
 
  private:
   static constexpr double kDidNotRun = -1;
@@ -112,6 +119,7 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
       try {
         stages_[i] = std::make_unique<TimedStage>(
             isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run), firstNode);
+        stages_[i]->keepsInputs = settings_.keepsInputs;
       } catch (const NodeError& error) {
         refusals.add(plan.name, error.what());
       }
@@ -165,6 +173,8 @@ std::vector<double> PipelineRun::stageMs() const {
   std::ranges::transform(stages_, times.begin(), [](const auto& stage) { return stage->totalMs(); });
   return times;
 }
+
+const std::vector<Tensor>& PipelineRun::stageInputs(size_t stage) const { return stages_.at(stage)->keptInputs; }
 
 void trackSource(const std::string& pipeline, const SourceSettings& source, TrackSettings settings,
                  const std::function<bool(const TrackedFrame&)>& visit, std::stop_token stop) {

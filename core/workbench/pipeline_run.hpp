@@ -10,9 +10,10 @@ namespace opscope {
 struct TrackSettings {
   RunSettings run;
   int maxHands = 2;
-  bool mirrored = false;  ///< the source is already a mirror image
-  bool flip = false;      ///< flip each frame before the models see it, as TF.js's flipHorizontal does
-  bool live = false;      ///< frames are dropped anyway, so save time by looking for further hands less often
+  bool mirrored = false;     ///< the source is already a mirror image
+  bool flip = false;         ///< flip each frame before the models see it, as TF.js's flipHorizontal does
+  bool live = false;         ///< frames are dropped anyway, so save time by looking for further hands less often
+  bool keepsInputs = false;  ///< for `stageInputs`, at the cost of a copy
 };
 
 /// A pipeline on a backend, with the times of its last frame. One thread at a time.
@@ -33,6 +34,8 @@ class PipelineRun {
   std::vector<double> stepMs() const;
   /// In the order of `pipelineStages`; 0 where the stage did not run on the last frame.
   std::vector<double> stageMs() const;
+  /// What a stage was last fed. Empty where it has not run, and without `keepsInputs`.
+  const std::vector<Tensor>& stageInputs(size_t stage) const;
   double trackMs() const { return trackMs_; }
 
  private:

@@ -129,7 +129,8 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   }
   painter.scale(zoom_, zoom_);
   painter.translate(-corner_);
-  paintScene(painter, *scene_, {workspace_.columns(), workspace_.times().get(), workspace_.selection()}, theme(),
+  paintScene(painter, *scene_,
+             {workspace_.columns(), workspace_.times().get(), workspace_.selection(), workspace_.marks()}, theme(),
              visibleRect(), zoom_);
 }
 

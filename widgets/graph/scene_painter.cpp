@@ -55,7 +55,13 @@ class ScenePainter {
   NodeTime timeOf(const Card& card) const {
     return annotations_.times && card.form == Card::Form::Op ? annotations_.times->nodes[card.node] : NodeTime{};
   }
+  /// Null where the card has none.
+  const NodeMark* markOf(const Card& card) const {
+    const bool isMarked = !annotations_.marks.empty() && card.form == Card::Form::Op;
+    return isMarked && !annotations_.marks[card.node].text.isEmpty() ? &annotations_.marks[card.node] : nullptr;
+  }
   bool hasProblem(const Card& card) const {
+    if (const NodeMark* mark = markOf(card); mark && mark->isWrong) return true;
     const auto fails = [&](const BadgeColumn& column) { return column.fails && column.fails(card.node); };
     return !scene_.document->nodes[card.node].problem.empty() || std::ranges::any_of(annotations_.columns, fails);
   }
@@ -189,7 +195,15 @@ class ScenePainter {
       paintBadge(card.badgeBox(i), column.label, column.liveBadge(*scene_.document, card.node, annotations_.times));
     }
     const QRectF footer(inner.left(), inner.bottom() - Card::kFooterHeight, inner.width(), Card::kFooterHeight - 3);
+    if (const NodeMark* mark = markOf(card)) return paintMark(*mark, footer);
     time.step >= 0 ? paintTime(card, time, footer) : paintRemark(card, footer);
+  }
+
+  void paintMark(const NodeMark& mark, const QRectF& footer) {
+    const QColor& color = mark.isWrong ? colors_.bad : colors_.good;
+    drawLabel(painter_, footer, mark.text, timeFont_, color, Qt::AlignRight);
+    drawMeter(painter_, {footer.left(), footer.center().y() - 2.5, footer.width() - 90, 5}, mark.severity, color,
+              colors_.hover);
   }
 
   void paintBadge(const QRectF& box, const QString& label, const Badge& badge) {

@@ -16,6 +16,7 @@ struct Annotations {
   std::span<const BadgeColumn> columns;
   const StepTimes* times = nullptr;
   NodeId selection = kNoNode;
+  std::span<const NodeMark> marks;
 };
 
 /// Draws the part of the scene inside `visible` on any paint device, in scene coordinates. The smaller the `zoom`,

@@ -13,6 +13,7 @@
 
 #include "widgets/state/settings.hpp"
 #include "widgets/state/text.hpp"
+#include "widgets/tfjs/backend_box.hpp"
 #include "widgets/theme/parts.hpp"
 #include "widgets/theme/theme.hpp"
 
@@ -99,12 +100,8 @@ void addPipeline(QToolBar& bar, LiveController& live) {
               }));
 }
 
-void addBackendAndThreads(QToolBar& bar, LiveController& live) {
-  const auto backends = [&live] { return choicesOf(backendChoices(), live.settings().run.backend); };
-  addLabelled(bar, "&Backend", makeChooser("Backend", live, backends, [&live](const QString& name) {
-                remember("run/backend", name);
-                live.change([&](LiveSettings& settings) { settings.run.backend = name.toStdString(); });
-              }));
+void addBackendAndThreads(QToolBar& bar, Workspace& workspace, LiveController& live) {
+  addLabelled(bar, "&Backend", makeBackendMenu(workspace, live));
   const auto threads = [&live] {
     Choices list{{{"all", "0"}}, QString::number(live.settings().run.threads)};
     for (int i = 1; i <= QThread::idealThreadCount(); ++i)
@@ -156,10 +153,10 @@ Choices resolutionsOf(const LiveController& live) {
 
 }  // namespace
 
-void addRunControls(QToolBar& bar, QMenu& menu, LiveController& live) {
+void addRunControls(QToolBar& bar, QMenu& menu, Workspace& workspace, LiveController& live) {
   addPipeline(bar, live);
   addSource(bar, menu, live);
-  addBackendAndThreads(bar, live);
+  addBackendAndThreads(bar, workspace, live);
   bar.addSeparator();
   addSwitch(bar, live, "Fusion", &RunSettings::fuse,
             "Run neighbouring nodes as one step. Switch it off to time each node.");
@@ -208,6 +205,7 @@ LiveSettings rememberedLiveSettings() {
   LiveSettings settings;
   settings.source.source.clear();
   restore("run/pipeline", runnablePipelines(), settings.pipeline);
+  // Not one of TensorFlow.js, which would start Node unasked.
   restore("run/backend", backendChoices(), settings.run.backend);
   settings.run.threads = std::clamp(remembered("run/threads", 0), 0, QThread::idealThreadCount());
   return settings;

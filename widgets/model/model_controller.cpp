@@ -41,6 +41,12 @@ struct ModelController::Order {
     }
     return frame.has_value();
   }
+
+  std::unique_ptr<FrameSource> openAtFirstFrame(const std::stop_token& stop) {
+    std::unique_ptr<FrameSource> frames = openSource(*source, dataPath("demo"));
+    if (!takeFrame(*frames, stop)) fail("The source gave no frame. Choose another.");
+    return frames;
+  }
 };
 
 ModelController::ModelController(Workspace& workspace, LiveController& live) : workspace_(workspace), live_(live) {
@@ -116,6 +122,22 @@ void ModelController::setPixels(PixelFormat pixels) {
   if (isRunning_) start(task_);
 }
 
+ModelController::Order ModelController::orderFor(Task task) {
+  Order order{task, workspace_.document(), request_, isLive_, live_.settings().run, std::nullopt};
+  if (std::find(isLive_.begin(), isLive_.end(), true) != isLive_.end()) order.source = live_.lendSource();
+  return order;
+}
+
+std::function<RunRequest(const std::stop_token&)> ModelController::freezeInputs() {
+  stop();
+  return [this, given = orderFor(Task::Run)](const std::stop_token& stop) {
+    Order order = given;
+    const std::scoped_lock lock(sourceMutex_);
+    if (order.source) order.openAtFirstFrame(stop);
+    return order.request;
+  };
+}
+
 void ModelController::start(Task task) {
   stop();
   if (!graph_ || askForShape(true)) return;
@@ -123,9 +145,7 @@ void ModelController::start(Task task) {
   reshaping_.cancel();
   task_ = task;
   settings_ = live_.settings();
-  Order order{task, workspace_.document(), request_, isLive_, settings_.run, std::nullopt};
-  if (std::find(isLive_.begin(), isLive_.end(), true) != isLive_.end()) order.source = live_.lendSource();
-  running_.start([this, order](const std::stop_token& stop) { return work(order, stop); },
+  running_.start([this, order = orderFor(task)](const std::stop_token& stop) { return work(order, stop); },
                  [this](const QString& message) { blame(message, {}); });
   isRunning_ = true;
   hasAnswered_ = false;
@@ -143,8 +163,7 @@ std::function<void()> ModelController::work(Order order, const std::stop_token& 
     ModelRunner runner(order.document, order.settings);
     if (order.source) {
       const std::scoped_lock lock(sourceMutex_);
-      const std::unique_ptr<FrameSource> source = openSource(*order.source, dataPath("demo"));
-      if (!order.takeFrame(*source, stop)) fail("The source gave no frame. Choose another.");
+      const std::unique_ptr<FrameSource> source = order.openAtFirstFrame(stop);
       if (order.task == Task::Run) stream(order, runner, *source, stop);
     }
     const auto run = std::make_shared<const ModelRun>(order.task == Task::Run ? runner.run(order.request, stop)
@@ -187,7 +206,8 @@ void ModelController::blame(const QString& message, const std::vector<NodeId>& n
   result_.reset();
   workspace_.setTimes(nullptr);
   emit resultChanged();
-  Notice notice{kTopic, message.left(1).toUpper() + message.mid(1), true};
+  const bool startsWithName = message.startsWith(QString::fromStdString(settings_.run.backend));
+  Notice notice{kTopic, startsWithName ? message : message.left(1).toUpper() + message.mid(1), true};
   std::vector<NodeId> cards = nodes;
   std::erase_if(cards, [this](NodeId node) { return isKnownAtLoad(*workspace_.document(), node); });
   std::ranges::sort(cards);

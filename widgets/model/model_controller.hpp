@@ -22,6 +22,9 @@ class ModelController : public QObject {
   bool setShape(size_t input, const QString& text);
   void setPixels(PixelFormat pixels);
 
+  /// Stops the model. The function is for another thread, and gives the inputs, with one frame for those that are live.
+  std::function<RunRequest(const std::stop_token&)> freezeInputs();
+
   /// With a live input, a run goes on from frame to frame until it is stopped.
   void start(Task task);
   void stop();
@@ -43,6 +46,7 @@ class ModelController : public QObject {
   void followDocument();
   void followSettings();
   bool askForShape(bool isProblem);
+  Order orderFor(Task task);
   std::function<void()> work(Order order, const std::stop_token& stop);
   void stream(Order& order, ModelRunner& runner, FrameSource& source, const std::stop_token& stop);
   void show(const std::shared_ptr<const ModelRun>& run);

@@ -1,9 +1,9 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QSortFilterProxyModel>
-#include <QStyledItemDelegate>
 #include <QTreeView>
 
+#include "widgets/panels/meter_delegate.hpp"
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/state/workspace.hpp"
@@ -15,7 +15,6 @@ namespace {
 
 enum Column : uint8_t { kOps, kStage, kKernel, kBackend, kTime, kShare, kColumnCount };
 constexpr int kSortRole = Qt::UserRole;
-constexpr int kFractionRole = Qt::UserRole + 1;
 
 /// A row for each step of the workspace's times.
 class ProfileModel : public QAbstractTableModel {
@@ -60,7 +59,7 @@ class ProfileModel : public QAbstractTableModel {
                : index.column() == kOps || index.column() == kTime ? theme().text
                                                                    : theme().muted;
       case kSortRole: return index.column() >= kTime ? QVariant(ms) : QVariant(text(index));
-      case kFractionRole: return ms / times_->slowestMs;
+      case MeterDelegate::kFractionRole: return ms / times_->slowestMs;
       default: return {};
     }
   }
@@ -86,22 +85,6 @@ class ProfileModel : public QAbstractTableModel {
   std::shared_ptr<const StepTimes> times_;
 };
 
-class ShareDelegate : public QStyledItemDelegate {
- public:
-  using QStyledItemDelegate::QStyledItemDelegate;
-
-  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    QStyledItemDelegate::paint(painter, option, index);
-    const QRectF track(option.rect.left() + 56, option.rect.center().y() - 2, option.rect.width() - 66, 5);
-    if (track.width() < 10) return;
-    const double fraction = index.data(kFractionRole).toDouble();
-    painter->save();
-    painter->setRenderHint(QPainter::Antialiasing);
-    drawMeter(*painter, track, fraction, theme().heat(fraction), theme().hover);
-    painter->restore();
-  }
-};
-
 class ProfilePanel : public QTreeView {
  public:
   explicit ProfilePanel(Workspace& workspace)
@@ -113,10 +96,10 @@ class ProfilePanel : public QTreeView {
     setModel(sorted_);
     setRootIsDecorated(false);
     setUniformRowHeights(true);
-    setItemDelegateForColumn(kShare, new ShareDelegate(this));
+    setItemDelegateForColumn(kShare, new MeterDelegate(this, 56));
     setSortingEnabled(true);
     sortByColumn(kTime, Qt::DescendingOrder);
-    for (int column = 0; const int width : {260, 86, 240, 92, 76}) setColumnWidth(column++, width);
+    for (int column = 0; const int width : {240, 86, 220, 132, 76}) setColumnWidth(column++, width);
     connect(&workspace, &Workspace::timesChanged, this, [this] {
       // Rows hold still under the pointer, so that they can be clicked.
       const bool sorts = !viewport()->underMouse();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QString>
 #include <memory>
 #include <vector>
 
@@ -30,6 +31,15 @@ struct StepTimes {
   double totalMs = 0;
   double slowestMs = 0;
 };
+
+/// A figure that a card shows in the place of its time, such as its error in a comparison.
+struct NodeMark {
+  QString text;         ///< empty where the node has none
+  double severity = 0;  ///< from 0 to 1
+  bool isWrong = false;
+};
+/// By NodeId, or empty.
+using NodeMarks = std::vector<NodeMark>;
 
 /// Turns the times of single frames into figures that are steady enough to read.
 class TimeAverager {

@@ -10,7 +10,10 @@ bool hasSameNodes(const Document* a, const Document* b) {
 
 void Workspace::setDocument(std::shared_ptr<const Document> document) {
   if (document == document_) return;
-  if (!hasSameNodes(document.get(), document_.get())) select(kNoNode);
+  if (!hasSameNodes(document.get(), document_.get())) {
+    select(kNoNode);
+    marks_.clear();
+  }
   setTimes(nullptr);
   document_ = std::move(document);
   emit documentChanged();
@@ -25,6 +28,11 @@ void Workspace::select(NodeId node) {
 
 void Workspace::setTimes(std::shared_ptr<const StepTimes> times) {
   times_ = std::move(times);
+  emit timesChanged();
+}
+
+void Workspace::setMarks(NodeMarks marks) {
+  marks_ = std::move(marks);
   emit timesChanged();
 }
 

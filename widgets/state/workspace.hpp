@@ -38,6 +38,10 @@ class Workspace : public QObject {
   const std::shared_ptr<const StepTimes>& times() const { return times_; }
   void setTimes(std::shared_ptr<const StepTimes> times);
 
+  const NodeMarks& marks() const { return marks_; }
+  /// Emits `timesChanged`, since marks stand in the place of times.
+  void setMarks(NodeMarks marks);
+
   /// Those of our backends, and then those of the targets.
   const std::vector<BadgeColumn>& columns() const { return columns_; }
   void setTargetColumns(const std::vector<BadgeColumn>& columns);
@@ -58,6 +62,7 @@ class Workspace : public QObject {
   std::shared_ptr<const Document> document_;
   NodeId selection_ = kNoNode;
   std::shared_ptr<const StepTimes> times_;
+  NodeMarks marks_;
   std::vector<BadgeColumn> columns_ = backendColumns();
 };
 

@@ -1,0 +1,270 @@
+#include <QAbstractItemView>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+#include <QTableView>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QTreeWidget>
+#include <csignal>
+
+#include "core/workbench/data_paths.hpp"
+#include "core/workbench/files.hpp"
+#include "core/workbench/tfjs_backends.hpp"
+#include "tests/app/desktop/chain_model.hpp"
+#include "widgets/live/run_controls.hpp"
+#include "widgets/main_window.hpp"
+#include "widgets/panels/meter_delegate.hpp"
+
+using namespace opscope;
+
+class WindowBackendsTest : public QObject {
+  Q_OBJECT
+
+  static constexpr int kPatienceMs = 120'000;
+
+  template <typename Widget>
+  Widget* find(const char* name = nullptr) const {
+    return window_->findChild<Widget*>(name);
+  }
+  Workspace& workspace() const { return window_->workspace(); }
+  QString selectedOp() const {
+    const NodeId node = workspace().selection();
+    return node == kNoNode ? QString() : QString::fromStdString(workspace().document()->graph->node(node).op);
+  }
+  QString notices() const {
+    QStringList texts;
+    for (const QLabel* label : window_->findChildren<QLabel*>("noticeText")) texts << label->text();
+    return texts.join('\n');
+  }
+  QString report() const { return find<QPlainTextEdit>("report")->toPlainText(); }
+  QString verdict() const { return find<QLabel>("compare")->text(); }
+  double cell(const char* table, int row) const {
+    return find<QTableView>(table)->model()->index(row, 0).data().toDouble();
+  }
+
+  QModelIndex entry(const QString& start, const char* name = "backend") const {
+    auto* box = find<QComboBox>(name);
+    box->showPopup();
+    box->hidePopup();
+    return box->model()->index(box->findText(start, Qt::MatchStartsWith), 0);
+  }
+  void pick(const QString& start, const char* name = "backend") const {
+    const QModelIndex index = entry(start, name);
+    QVERIFY2(index.flags().testFlag(Qt::ItemIsEnabled), qPrintable(start));
+    emit find<QComboBox>(name)->activated(index.row());
+  }
+  void press(const char* name) const { find<QPushButton>(name)->click(); }
+  void runTask(const char* name) const {
+    press(name);
+    QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>(name)->text() != "Cancel", kPatienceMs);
+  }
+
+  QString write(const QString& name, const QString& text) const {
+    const QString path = folder_->filePath(name);
+    QDir().mkpath(QFileInfo(path).path());
+    writeFileAtomically(path.toStdString(), text.toStdString());
+    return path;
+  }
+  /// Puts a script ahead of the real program on the PATH.
+  void mock(const QString& program, const QString& script) const {
+    QFile::setPermissions(write("bin/" + program, "#!/bin/sh\n" + script), QFile::ReadOwner | QFile::ExeOwner);
+  }
+  void open(const QString& path) const {
+    window_->start({.source = {.source = "demo"}}, path);
+    QTRY_VERIFY_WITH_TIMEOUT(window_->model().graph(), kPatienceMs);
+  }
+  void openChain(const QStringList& ops) const { open(write("first.json", chainModel({4}, ops))); }
+  void chooseSecondModel(const QString& path) const {
+    emit find<QComboBox>("secondModel")->activated(1);
+    emit find<QFileDialog>()->fileSelected(path);
+    find<QFileDialog>()->close();
+  }
+  void trackAHand(const std::string& pipeline) const {
+    window_->start({.pipeline = pipeline, .source = {.source = dataPath("demo/nocurl.jpg")}});
+    QTRY_VERIFY_WITH_TIMEOUT(window_->live().frame() && !window_->live().frame()->hands.empty(), kPatienceMs);
+  }
+
+  std::unique_ptr<QTemporaryDir> folder_;
+  std::unique_ptr<MainWindow> window_;
+  QTemporaryDir settings_;
+  const QByteArray path_ = qgetenv("PATH");
+  QString realPackages_;
+
+ private slots:
+  void initTestCase() {
+    QCoreApplication::setOrganizationName("opscope");
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());
+    qputenv("XDG_DATA_HOME", userCachePath("test-data").c_str());
+    for (const char* target : {"tfjs-wasm@3.3.0", "tfjs-wasm@4.22.0"}) installTfjs(target);
+    realPackages_ = QString::fromStdString(userDataPath("tfjs/4.22.0"));
+  }
+  void init() {
+    QSettings().clear();
+    folder_ = std::make_unique<QTemporaryDir>();
+    qputenv("XDG_DATA_HOME", folder_->path().toUtf8());
+    qputenv("PATH", folder_->filePath("bin:").toUtf8() + path_);
+    window_ = std::make_unique<MainWindow>();
+    window_->resize(1366, 768);
+    window_->show();
+    window_->live().start({.source = {.source = "demo"}}, false);
+  }
+  void cleanup() { window_.reset(); }
+
+  void entriesAreGreyedOutWithTheReason() {
+    qputenv("PATH", folder_->filePath("bin").toUtf8());
+    QVERIFY(entry("tfjs-wasm").data().toString().contains("needs Node.js"));
+    mock("node", "exit 1");
+    QVERIFY(entry("tfjs-cpu").data().toString().contains("not installed"));
+    QVERIFY(entry("tfjs-cpu").data(Qt::ToolTipRole).toString().contains("install tfjs-cpu"));
+    QVERIFY(!entry("tfjs-cpu").flags().testFlag(Qt::ItemIsEnabled));
+    QVERIFY(!entry("Switch to").isValid());
+    open(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")));
+    QVERIFY(entry("tfjs-tensorflow").data().toString().contains("TFLite"));
+    pick("Switch to the handpose");
+    QCOMPARE(window_->live().settings().pipeline, "handpose");
+    QVERIFY(!workspace().showsFile());
+    QCOMPARE(find<QComboBox>("backend")->currentText(), "auto");
+  }
+
+  void aFailedOrCancelledInstallLeavesNothing() {
+    mock("node", "exit 1");
+    mock("npm", "echo \"no such version in $*\" >&2; exit 1");
+    pick("Install TensorFlow.js");
+    QVERIFY(report().isEmpty());
+    find<QComboBox>("release")->setCurrentText("3.3.0");
+    press("go");
+    QTRY_VERIFY_WITH_TIMEOUT(report().contains("was not installed"), kPatienceMs);
+    QVERIFY(report().contains("tfjs-backend-wasm@3.3.0"));
+    QVERIFY(!find<QPushButton>("use")->isEnabled());
+
+    mock("npm", "echo \"pid $$.\" >&2; exec sleep 600");
+    press("go");
+    QTRY_VERIFY_WITH_TIMEOUT(report().contains("pid "), kPatienceMs);
+    const int pid = report().section("pid ", 1).section('.', 0, 0).toInt();
+    press("cancel");
+    QVERIFY(report().endsWith("Cancelled."));
+    QTRY_VERIFY(kill(pid, 0) != 0);
+    QTRY_VERIFY(QDir(QString::fromStdString(userDataPath("tfjs")))
+                    .isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot));
+  }
+
+  void anInstalledReleaseRunsAndIsCompared() {
+    mock("npm",
+         QString("while [ \"$1\" != --prefix ]; do shift; done; ln -s '%1/node_modules' \"$2\"").arg(realPackages_));
+    openChain({"Relu", "Tanh"});
+    pick("Install TensorFlow.js");
+    find<QComboBox>("release")->setCurrentText("4.22.0");
+    press("go");
+    QTRY_VERIFY2_WITH_TIMEOUT(find<QPushButton>("use")->isEnabled(), qPrintable(report()), kPatienceMs);
+    QCOMPARE(window_->live().settings().run.backend, "auto");
+    press("use");
+    window_->model().start(ModelController::Task::Run);
+    QTRY_VERIFY2_WITH_TIMEOUT(window_->model().result(), qPrintable(notices()), kPatienceMs);
+    QVERIFY(window_->model().result()->steps->back().backend.starts_with("tfjs-wasm"));
+    QCOMPARE(rememberedLiveSettings().run.backend, "auto");
+    pick("tfjs-wasm@4.22.0", "second backend");
+    runTask("compare");
+    QVERIFY2(verdict().contains("agree"), qPrintable(notices()));
+  }
+
+  void aProjectsErrorSelectsItsNode() {
+    openChain({"Relu", "Softsign", "Lgamma"});
+    pick("Use a project");
+    find<QLineEdit>("folder")->setText(folder_->path());
+    press("go");
+    QTRY_VERIFY(report().contains("lacks @tensorflow"));
+    find<QLineEdit>("folder")->setText(realPackages_);
+    press("go");
+    QTRY_VERIFY2_WITH_TIMEOUT(report().contains("Release 4.22.0 registers"), qPrintable(report()), kPatienceMs);
+    press("use");
+    QVERIFY(find<QComboBox>("backend")->currentText().startsWith("tfjs-wasm in "));
+    window_->model().start(ModelController::Task::Run);
+    QTRY_VERIFY_WITH_TIMEOUT(!window_->model().isRunning(), kPatienceMs);
+    QVERIFY2(notices().contains("Softsign"), qPrintable(notices()));
+    QCOMPARE(selectedOp(), "Softsign");
+  }
+
+  void aProjectsMismatchedPackagesAreWarnedOf() {
+    const QString packages = "/node_modules/@tensorflow/";
+    QDir().mkpath(folder_->path() + packages);
+    for (const QString name : {"tfjs-core", "tfjs-backend-cpu", "tfjs-backend-wasm", "tfjs-converter"}) {
+      const QString from = realPackages_ + (name == "tfjs-converter" ? "/../3.3.0" : "");
+      QVERIFY(QFile::link(from + packages + name, folder_->path() + packages + name));
+    }
+    pick("Use a project");
+    find<QLineEdit>("folder")->setText(folder_->filePath("node_modules"));
+    press("go");
+    QTRY_VERIFY_WITH_TIMEOUT(!report().isEmpty(), kPatienceMs);
+    QVERIFY2(report().section("\n! ", 1).contains("3.3.0"), qPrintable(report()));
+  }
+
+  void aSecondModelShowsWhereItGoesWrong() {
+    openChain({"Relu", "Neg", "Sqrt"});
+    chooseSecondModel(write("second.json", chainModel({4}, {"Relu", "Neg", "Sqrt"}).replace("\"Neg\"", "\"Abs\"")));
+    runTask("compare");
+    QVERIFY2(verdict().contains("goes wrong is Neg 'neg:0'"), qPrintable(verdict() + notices()));
+    QVERIFY(verdict().contains("first NaN is in Sqrt 'sqrt:0'"));
+    QCOMPARE(selectedOp(), "Neg");
+    QVERIFY(!workspace().marks()[1].isWrong && !workspace().marks()[1].text.isEmpty());
+    QVERIFY(workspace().marks()[2].isWrong);
+    QTRY_VERIFY(cell("second values", 1) > 0);
+    QCOMPARE(cell("first values", 1), -cell("second values", 1));
+    QCOMPARE(cell("difference values", 1), 2 * cell("second values", 1));
+    workspace().select(3);
+    QTRY_VERIFY(find<QLabel>("first figures")->text().contains("3 NaN"));
+
+    write("second.json", "rubbish");
+    runTask("compare");
+    QVERIFY2(notices().contains("second.json"), qPrintable(notices()));
+    QVERIFY(workspace().marks().empty());
+  }
+
+  void aFrozenFrameIsComparedStageByStage() {
+    trackAHand("mediapipe-lite");
+    press("compare");
+    QVERIFY(window_->live().isPaused());
+    QCOMPARE(find<QPushButton>("compare")->text(), "Cancel");
+    press("compare");
+    QCOMPARE(find<QPushButton>("compare")->text(), "Compare");
+    runTask("compare");
+    QVERIFY2(verdict().contains("agree"), qPrintable(verdict() + notices()));
+    const Graph& graph = *workspace().document()->graph;
+    for (NodeId node = 0; node < std::ssize(graph.nodes); ++node) {
+      if (graph.node(node).op == "CONV_2D") QVERIFY(!workspace().marks()[node].text.isEmpty());
+    }
+    window_->live().resume();
+    QVERIFY(workspace().marks().empty());
+  }
+
+  void backendsAreProfiledSideBySide() {
+    open(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")));
+    auto* menu = find<QMenu>("profiled");
+    emit menu->aboutToShow();
+    menu->actions().at(2)->trigger();
+    runTask("sideBySide");
+    auto* rows = find<QTreeWidget>("sideBySide");
+    QCOMPARE(rows->columnCount(), 4);
+    QCOMPARE(rows->headerItem()->text(3), "eigen");
+    QCOMPARE(rows->topLevelItem(0)->text(0), "Total");
+    for (const int row : {0, 1}) {
+      const auto share = [&](int column) {
+        return rows->topLevelItem(row)->data(column, MeterDelegate::kFractionRole).toDouble();
+      };
+      QVERIFY(std::min(share(2), share(3)) > 0);
+      QCOMPARE(std::max(share(2), share(3)), 1.0);
+    }
+    rows->setCurrentItem(rows->topLevelItem(1));
+    QVERIFY(selectedOp().contains("CONV_2D"));
+    window_->live().resume();
+    QCOMPARE(rows->topLevelItemCount(), 0);
+  }
+};
+
+QTEST_MAIN(WindowBackendsTest)
+#include "tst_window_backends.moc"
