@@ -35,6 +35,7 @@ void rememberRecent(const QString& path) {
 
 ModelOpener::ModelOpener(Workspace& workspace, QWidget& window)
     : workspace_(workspace), window_(window), progress_(new QProgressBar(&window)) {
+  progress_->setObjectName("opening");
   progress_->setAccessibleName("Opening");
   progress_->setTextVisible(false);
   progress_->hide();

@@ -171,9 +171,9 @@ class WindowTest : public QObject {
 
   void openingShowsProgressAndCanBeCancelled() {
     drop(dataPath("models/hand_landmark_full.tflite"));
-    QVERIFY(find<QProgressBar>()->isVisible());
+    QVERIFY(find<QProgressBar>("opening")->isVisible());
     clickInNotice("Cancel");
-    QVERIFY(!find<QProgressBar>()->isVisible());
+    QVERIFY(!find<QProgressBar>("opening")->isVisible());
     QTest::qWait(500);
     QVERIFY(!window_->workspace().document());
   }
