@@ -129,6 +129,7 @@ std::string textOf(const Repair& repair) {
 
 std::string textOf(const PipelineRepair& repair) {
   std::vector<std::string> lines;
+  lines.reserve(repair.models.size());
   for (const PipelineRepair::Model& model : repair.models) {
     lines.push_back(model.repair ? fmt::format("{}:\n{}\n", model.path, textOf(*model.repair))
                                  : model.path + " needs no repair.");

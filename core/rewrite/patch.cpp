@@ -30,15 +30,7 @@ std::vector<NodeId> nodesBehindOutputs(const Graph& graph, const std::map<NodeId
   return order;
 }
 
-PatchedGraph::PatchedGraph(Graph original) : graph_(std::move(original)) {
-  for (const Node& node : graph_.nodes) names_.insert(node.name);
-}
-
-std::string PatchedGraph::freshName(const std::string& wanted) {
-  std::string name = wanted;
-  for (int number = 1; !names_.insert(name).second; ++number) name = fmt::format("{}_{}", wanted, number);
-  return name;
-}
+PatchedGraph::PatchedGraph(Graph original) : graph_(std::move(original)), names_(graph_) {}
 
 Change PatchedGraph::apply(const Patch& patch) {
   const Node old = graph_.node(patch.node);
@@ -61,7 +53,7 @@ Change PatchedGraph::apply(const Patch& patch) {
   if (lastTakesItsPlace) order.pop_back();
   for (const NodeId id : order) {
     Node node = copyOf(id);
-    node.name = change.newNodes.emplace_back(freshName(old.name + "/" + node.op));
+    node.name = change.newNodes.emplace_back(names_.fresh(old.name + "/" + node.op));
     if (!node.isConstant()) change.newOps.push_back(node.op);
     placed[id] = graph_.add(std::move(node));
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "core/graph/node_names.hpp"
 #include "core/lower/lower.hpp"
 
 namespace opscope::rewrite {
@@ -35,10 +36,8 @@ class PatchedGraph {
   Graph take() { return std::move(graph_); }
 
  private:
-  std::string freshName(const std::string& wanted);
-
   Graph graph_;
-  std::set<std::string> names_;
+  NodeNames names_;
 };
 
 /// The nodes that a graph's outputs read, directly or not, each after its inputs. It does not pass the `stops`.

@@ -73,7 +73,7 @@ class Staging {
   ~Staging() {
     std::error_code ignored;
     for (const std::string& path : paths_) fs::remove(stagedName(path), ignored);
-    for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder) fs::remove(*folder, ignored);
+    for (; !folders_.empty(); folders_.pop_back()) fs::remove(folders_.back(), ignored);
   }
 
   void add(const std::string& path, std::string_view bytes) {

@@ -106,7 +106,8 @@ class TestRules : public QObject {
     // While one runner lives, the others share its Node process.
     OpCase first("Abs", 0);
     first.finish({first.feed(first.floats({1}))});
-    const auto keeper = makeRunner(first.graph, first.feeds, {first.graph.outputs[0].tensor}, {.backend = backend});
+    const auto keeper =
+        makeRunner(first.graph, first.feeds, {first.graph.outputs[0].tensor}, {.backend = backend, .threads = 1});
     std::vector<std::string> faults;
     int repairs = 0;
     forEachCase(2, [&](const OpCase& c, const std::shared_ptr<const Graph>& graph) {
