@@ -74,10 +74,10 @@ class TestTfjsChild : public QObject {
   QStringList leftovers() const {
     return QDir(folder_->filePath("opscope/tfjs")).entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot);
   }
-  std::jthread stopOnceStarted(const QString& program, std::stop_source source) const {
-    return std::jthread([=, this](const std::stop_token& done) mutable {
+  std::jthread stopOnceStarted(const QString& program, const std::stop_source& source) const {
+    return std::jthread([program, stopper = source, this](const std::stop_token& done) mutable {
       while (pidOf(program) == 0 && !done.stop_requested()) QTest::qSleep(10);
-      source.request_stop();
+      stopper.request_stop();
     });
   }
 
