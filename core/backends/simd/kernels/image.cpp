@@ -87,8 +87,14 @@ class Picture {
     const auto* bytes = static_cast<const uint8_t*>(warp_.pixels);
     const int64_t rowBytes = int64_t{3} * warp_.width;
     // The model has pushed the frame out of the cache, and a gather waits for each of its misses.
-    constexpr int64_t kRowsAhead = 6;
-    __builtin_prefetch(bytes + std::min(hn::GetLane(index) + kRowsAhead * rowBytes, (warp_.height - 1) * rowBytes));
+    constexpr int64_t kRowsAhead = 8;
+    constexpr int64_t kLineBytes = 64;
+    const int64_t first = hn::GetLane(index) + kRowsAhead * rowBytes;
+    for (int64_t ahead = first; ahead < std::min(first + 3 * rowBytes, (warp_.height - 1) * rowBytes);
+         ahead += rowBytes) {
+      __builtin_prefetch(bytes + ahead);
+      __builtin_prefetch(bytes + ahead + std::min(kLineBytes, rowBytes - 1));
+    }
     const auto at = [&](int64_t offset) HWY_ATTR {
       return unpacked(hn::GatherOffset(kInts, reinterpret_cast<const int32_t*>(bytes + offset), index));
     };
