@@ -1,4 +1,4 @@
-// Usage: opscope-benchmark race PEER THREADS MODEL...   PEER is openvino, or a backend such as tfjs-wasm@4.22.0
+// Usage: opscope-benchmark openvino THREADS MODEL...
 //        opscope-benchmark frame                        the cost of tracking, and of timing each step
 //        opscope-benchmark memory FRAMES
 #include <unistd.h>
@@ -56,7 +56,7 @@ struct Inference {
   std::shared_ptr<Runner> runner;
 };
 
-void race(const std::string& peer, int threads, const std::vector<std::string>& models) {
+void race(int threads, const std::vector<std::string>& models) {
   double logarithms = 0;
   double least = INFINITY;
   int count = 0;
@@ -64,10 +64,8 @@ void race(const std::string& peer, int threads, const std::vector<std::string>& 
     const std::string name = model.substr(model.find_last_of('/') + 1);
     try {
       const Inference own(model, {.threads = threads});
-      const Work other = peer == "openvino" ? openVinoInference(model, threads)
-                                            : Inference(model, {.backend = peer, .threads = threads});
-      const auto [ownMs, peerMs] = fastestOf(own, other, peer == "openvino" ? 8 : 3);
-      fmt::print("{:44} opscope {:8.2f} ms  {} {:8.2f} ms  {:5.2f}x\n", name, ownMs, peer, peerMs, peerMs / ownMs);
+      const auto [ownMs, peerMs] = fastestOf(own, openVinoInference(model, threads), 8);
+      fmt::print("{:44} opscope {:8.2f} ms  OpenVINO {:8.2f} ms  {:5.2f}x\n", name, ownMs, peerMs, peerMs / ownMs);
       logarithms += std::log(peerMs / ownMs);
       least = std::min(least, peerMs / ownMs);
       ++count;
@@ -134,14 +132,14 @@ void memoryCost(int frames) {
 int main(int argc, char** argv) try {
   using namespace opscope::benchmark;
   const std::vector<std::string> words(argv + 1, argv + argc);
-  if (words.size() > 3 && words[0] == "race") {
-    race(words[1], std::stoi(words[2]), {words.begin() + 3, words.end()});
+  if (words.size() > 2 && words[0] == "openvino") {
+    race(std::stoi(words[1]), {words.begin() + 2, words.end()});
   } else if (words.size() == 1 && words[0] == "frame") {
     frameCost();
   } else if (words.size() == 2 && words[0] == "memory") {
     memoryCost(std::stoi(words[1]));
   } else {
-    opscope::fail("usage: opscope-benchmark (race PEER THREADS MODEL... | frame | memory FRAMES)");
+    opscope::fail("usage: opscope-benchmark (openvino THREADS MODEL... | frame | memory FRAMES)");
   }
   return 0;
 } catch (const std::exception& error) {

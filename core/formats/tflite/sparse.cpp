@@ -60,6 +60,7 @@ std::vector<Level> levelsOf(const FlatTable& sparsity, const Shape& shape) {
     strides[axis] *= block;
   }
   std::vector<Level> levels;
+  levels.reserve(order.size());
   for (size_t i = 0; i < order.size(); ++i) {
     levels.push_back({sizes[order[i]], strides[order[i]], tables[i].flag(LevelField::IsCompressed),
                       indexVector(tables[i], LevelField::Segments), indexVector(tables[i], LevelField::Indices)});
