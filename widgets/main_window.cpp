@@ -44,7 +44,6 @@ MainWindow::MainWindow() {
                      [this] { emit targets_.explanationWanted({}); });
   fillHelpMenu(helpMenu);
   addReportExamples(opener_.addActions(fileMenu), targets_, opener_);
-  fileMenu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
   addThemeMenu(viewMenu);
   menuBar()->setFont(QApplication::font());  // it was made before the theme chose a font
   viewMenu.addSeparator();
@@ -53,7 +52,9 @@ MainWindow::MainWindow() {
   fillEditMenu(editMenu, *findChild<GraphCanvas*>(), workspace_, repairs_);
   viewMenu.addSeparator();
   resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
-  addDocks(viewMenu, runMenu);
+  addPanels(fileMenu, viewMenu, runMenu);
+  fileMenu.addSeparator();
+  fileMenu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
   setWindowIcon(namedIcon("opscope"));
   connect(&workspace_, &Workspace::documentChanged, this, [this] {
@@ -119,93 +120,106 @@ QDockWidget* MainWindow::addDock(const QString& title, Qt::DockWidgetArea area, 
   };
   connect(dock, &QDockWidget::visibilityChanged, label, nameOnce, Qt::QueuedConnection);
   addDockWidget(area, dock);
+  panelsMenu_->addAction(dock->toggleViewAction());
   return dock;
 }
 
-void MainWindow::addDocks(QMenu& viewMenu, QMenu& runMenu) {
+QDockWidget* MainWindow::addTab(const QString& title, QWidget* content) {
+  QDockWidget* dock = addDock(title, Qt::BottomDockWidgetArea, content);
+  if (!tabs_.empty()) tabifyDockWidget(tabs_.front(), dock);
+  return tabs_.emplace_back(dock);
+}
+
+Shell::Show MainWindow::shower(QDockWidget* dock, int readableHeight) {
+  return [this, dock, readableHeight] {
+    bringForward(dock);
+    if (dock->height() < readableHeight) resizeDocks({dock}, {readableHeight}, Qt::Vertical);
+  };
+}
+
+Shell MainWindow::makeShell(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu) {
+  const auto addShown = [this](const QString& title, QWidget* content, int height) {
+    return shower(addTab(title, content), height);
+  };
+  const auto addHidden = [this](const QString& title, QWidget* content, int height) {
+    QDockWidget* dock = addTab(title, content);
+    dock->hide();
+    return shower(dock, height);
+  };
+  return {*this, workspace_, live_, model_, targets_, opener_, fileMenu, viewMenu, runMenu, addShown, addHidden};
+}
+
+void MainWindow::addPanels(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu) {
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+  panelsMenu_ = new QMenu("&Panels", this);
   auto* view = new LiveView(workspace_, live_);
   QDockWidget* picture = addDock("Live", Qt::RightDockWidgetArea, view, makePictureControls(live_, *view));
   QDockWidget* inspector = addDock("Inspector", Qt::RightDockWidgetArea, makeInspector(workspace_));
-  QDockWidget* profile = addDock("Profile", Qt::BottomDockWidgetArea, makeProfilePanel(workspace_));
-  QDockWidget* log = addDock("Log", Qt::BottomDockWidgetArea, makeLogPanel());
   QDockWidget* inputs = addDock("Model", Qt::RightDockWidgetArea, makeModelPanel(workspace_, model_, runMenu));
-  QDockWidget* outputs = addDock("Outputs", Qt::BottomDockWidgetArea, makeOutputsPanel(workspace_, model_));
   tabifyDockWidget(picture, inputs);
-  tabifyDockWidget(profile, outputs);
-  tabifyDockWidget(outputs, log);
-  addTargetDocks(log, viewMenu);
-  addCompareDocks(log, viewMenu, runMenu);
-  inputs->hide();
-  outputs->hide();
-  followModel(inputs, outputs, profile);
-  profile->raise();
+
+  const Shell shell = makeShell(fileMenu, viewMenu, runMenu);
+  addProfiler(shell);
+  followModel(inputs, addTab("Outputs", makeOutputsPanel(workspace_, model_)));
+  addTensorViews(shell);
+  addTargetTabs(shell);
+  addCompareTabs(shell);
+  addGraphCommands(shell);
+  addExploring(shell);
+  addTab("Log", makeLogPanel());
+
+  tabs_.front()->raise();
   resizeDocks({picture}, {440}, Qt::Horizontal);
-  resizeDocks({picture, inspector, profile}, {432, 268, 160}, Qt::Vertical);
-  for (const QDockWidget* dock : {picture, inputs, inspector, profile, outputs, log})
-    viewMenu.addAction(dock->toggleViewAction());
+  resizeDocks({picture, inspector, tabs_.front()}, {432, 268, 160}, Qt::Vertical);
+  viewMenu.addSeparator();
+  viewMenu.addMenu(panelsMenu_);
   viewMenu.addAction("&Reset Panels", this, [this, state = saveState()] {
     restoreState(state);
     emit docksRestored();
   });
 }
 
-void MainWindow::addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu) {
-  const auto add = [&](const QString& title, QWidget* content) {
-    QDockWidget* dock = addDock(title, Qt::BottomDockWidgetArea, content);
-    tabifyDockWidget(std::exchange(neighbour, dock), dock);
-    viewMenu.addAction(dock->toggleViewAction());
-    return [this, dock] {
-      constexpr int kReadableHeight = 250;
-      bringForward(dock);
-      if (dock->height() < kReadableHeight) resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
-    };
-  };
-  const auto showFindings = add("Findings", makeFindingsPanel(workspace_, targets_, repairs_));
+void MainWindow::addTargetTabs(const Shell& shell) {
+  constexpr int kHeight = 250;
+  const auto showFindings = shell.addTab("Findings", makeFindingsPanel(workspace_, targets_, repairs_), kHeight);
   connect(&targets_, &TargetController::findingsWanted, this, showFindings);
   connect(&targets_, &TargetController::faultsFound, this, [this, showFindings] {
     if (!model_.isRunning() && !model_.result() && repairs_.done().empty()) showFindings();
   });
-  connect(&repairs_, &RepairController::reportWanted, this, add("Repair", makeRepairPanel(workspace_, repairs_)));
-  connect(&targets_, &TargetController::kernelWanted, this, add("Kernels", makeMatrixPanel(targets_)));
+  connect(&repairs_, &RepairController::reportWanted, this,
+          shell.addHiddenTab("Repair", makeRepairPanel(workspace_, repairs_), kHeight));
+  connect(&targets_, &TargetController::kernelWanted, this,
+          shell.addTab("Kernels", makeMatrixPanel(targets_), kHeight));
   connect(&targets_, &TargetController::explanationWanted, this,
-          add("Explain", makeExplainPanel(workspace_, targets_)));
+          shell.addHiddenTab("Explain", makeExplainPanel(workspace_, targets_), kHeight));
 }
 
-void MainWindow::addCompareDocks(QDockWidget* neighbour, QMenu& viewMenu, QMenu& runMenu) {
-  const auto add = [&](const QString& title, const QString& command, const char* keys, QWidget* content) {
-    QDockWidget* dock = addDock(title, Qt::BottomDockWidgetArea, content);
-    tabifyDockWidget(neighbour, dock);
-    viewMenu.addAction(dock->toggleViewAction());
-    const auto open = [this, dock] {
-      constexpr int kReadableHeight = 330;
-      bringForward(dock);
-      if (dock->height() < kReadableHeight) resizeDocks({dock}, {kReadableHeight}, Qt::Vertical);
-    };
-    runMenu.addAction(command, QKeySequence(keys), this, open);
-    return open;
-  };
-  runMenu.addSeparator();
-  const auto openCompare = add("Compare", "Compare…", "Ctrl+D", makeComparePanel(workspace_, compare_));
-  const auto openProfiles =
-      add("Side by side", "Profile Side by Side…", "Ctrl+Shift+D", makeSideBySidePanel(workspace_, compare_));
+void MainWindow::addCompareTabs(const Shell& shell) {
+  constexpr int kHeight = 330;
+  const auto showCompare = shell.addHiddenTab("Compare", makeComparePanel(workspace_, compare_), kHeight);
+  const auto showProfiles = shell.addHiddenTab("Side by side", makeSideBySidePanel(workspace_, compare_), kHeight);
+  shell.runMenu.addSeparator();
+  shell.runMenu.addAction("Compare…", QKeySequence("Ctrl+D"), this, showCompare);
+  shell.runMenu.addAction("Profile Side by Side…", QKeySequence("Ctrl+Shift+D"), this, showProfiles);
   connect(&compare_, &CompareController::taskChanged, this, [=, this] {
-    if (compare_.task() == CompareController::Task::Compare) openCompare();
-    if (compare_.task() == CompareController::Task::Profile) openProfiles();
+    if (compare_.task() == CompareController::Task::Compare) showCompare();
+    if (compare_.task() == CompareController::Task::Profile) showProfiles();
   });
 }
 
-void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile) {
+void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs) {
   const auto showForModel = [this, inputs, outputs] {
     for (QDockWidget* dock : {inputs, outputs}) dock->setVisible(model_.graph() != nullptr);
     if (model_.graph()) inputs->raise();
   };
+  showForModel();
   connect(this, &MainWindow::docksRestored, this, showForModel);
   connect(&model_, &ModelController::modelChanged, this, showForModel);
   connect(&model_, &ModelController::shapeWanted, this, [=] { bringForward(inputs); });
-  connect(&model_, &ModelController::answered, this,
-          [=](ModelController::Task task) { bringForward(task == ModelController::Task::Run ? outputs : profile); });
+  connect(&model_, &ModelController::answered, this, [=](ModelController::Task task) {
+    if (task == ModelController::Task::Run) bringForward(outputs);
+  });
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -7,6 +7,7 @@
 #include "widgets/menus/model_opener.hpp"
 #include "widgets/model/model_controller.hpp"
 #include "widgets/repair/repair_controller.hpp"
+#include "widgets/shell.hpp"
 #include "widgets/targets/target_controller.hpp"
 
 namespace opscope {
@@ -35,11 +36,13 @@ class MainWindow : public QMainWindow {
  private:
   void addGraph(QMenu& viewMenu);
   void addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu);
-  void addDocks(QMenu& viewMenu, QMenu& runMenu);
-  void followModel(QDockWidget* inputs, QDockWidget* outputs, QDockWidget* profile);
-  /// As tabs after `neighbour`.
-  void addTargetDocks(QDockWidget* neighbour, QMenu& viewMenu);
-  void addCompareDocks(QDockWidget* neighbour, QMenu& viewMenu, QMenu& runMenu);
+  void addPanels(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu);
+  void addTargetTabs(const Shell& shell);
+  void addCompareTabs(const Shell& shell);
+  void followModel(QDockWidget* inputs, QDockWidget* outputs);
+  Shell makeShell(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu);
+  Shell::Show shower(QDockWidget* dock, int readableHeight);
+  QDockWidget* addTab(const QString& title, QWidget* content);
   QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
 
   Workspace workspace_;
@@ -49,6 +52,8 @@ class MainWindow : public QMainWindow {
   RepairController repairs_{workspace_, *this};
   CompareController compare_{workspace_, live_, model_};
   ModelOpener opener_{workspace_, *this};
+  QMenu* panelsMenu_ = nullptr;
+  std::vector<QDockWidget*> tabs_;  // below the graph
 };
 
 }  // namespace opscope

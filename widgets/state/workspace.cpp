@@ -13,6 +13,7 @@ void Workspace::setDocument(std::shared_ptr<const Document> document) {
   if (!hasSameNodes(document.get(), document_.get())) {
     select(kNoNode);
     marks_.clear();
+    looks_ = {};
   }
   setTimes(nullptr);
   document_ = std::move(document);
@@ -34,6 +35,11 @@ void Workspace::setTimes(std::shared_ptr<const StepTimes> times) {
 void Workspace::setMarks(NodeMarks marks) {
   marks_ = std::move(marks);
   emit timesChanged();
+}
+
+void Workspace::setLooks(NodeLooks looks) {
+  looks_ = std::move(looks);
+  emit looksChanged();
 }
 
 void Workspace::setTargetColumns(const std::vector<BadgeColumn>& columns) {

@@ -19,6 +19,12 @@ struct Notice {
   std::vector<Action> actions;
 };
 
+/// How the graph's cards are tinted. Each list is by NodeId, or empty.
+struct NodeLooks {
+  std::vector<uint32_t> colors;  ///< 0xAARRGGBB, in the place of the op kind's colour; 0 for a neutral card
+  std::vector<bool> isDimmed;    ///< outside a trace or a search
+};
+
 /// What all views share. Controllers write it, and views follow its signals. For the GUI thread only.
 class Workspace : public QObject {
   Q_OBJECT
@@ -42,6 +48,9 @@ class Workspace : public QObject {
   /// Emits `timesChanged`, since marks stand in the place of times.
   void setMarks(NodeMarks marks);
 
+  const NodeLooks& looks() const { return looks_; }
+  void setLooks(NodeLooks looks);
+
   /// Those of our backends, and then those of the targets.
   const std::vector<BadgeColumn>& columns() const { return columns_; }
   void setTargetColumns(const std::vector<BadgeColumn>& columns);
@@ -54,6 +63,7 @@ class Workspace : public QObject {
   void documentChanged();
   void selectionChanged();
   void timesChanged();
+  void looksChanged();
   void columnsChanged();
   void noticePosted(const opscope::Notice& notice);
   void noticeWithdrawn(const QString& topic);
@@ -63,6 +73,7 @@ class Workspace : public QObject {
   NodeId selection_ = kNoNode;
   std::shared_ptr<const StepTimes> times_;
   NodeMarks marks_;
+  NodeLooks looks_;
   std::vector<BadgeColumn> columns_ = backendColumns();
 };
 

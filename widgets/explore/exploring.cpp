@@ -1,0 +1,7 @@
+#include "widgets/shell.hpp"
+
+namespace opscope {
+
+void addExploring(const Shell& /*shell*/) {}
+
+}  // namespace opscope
