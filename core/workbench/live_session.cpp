@@ -206,7 +206,10 @@ class LiveSession::Impl {
                      .sourceName = lastChannel_->sourceName,
                      .backend = resolvedBackend(settings.run),
                      .threads = settings.run.threads > 0 ? settings.run.threads : Workers::coreCount()};
-    for (const double ms : run.stageMs()) result.stages.push_back({document_->sections[result.stages.size()].name, ms});
+    for (const double ms : run.stageMs()) {
+      const size_t stage = result.stages.size();
+      result.stages.push_back({document_->sections[stage].name, ms, run.stageRuns(stage)});
+    }
     tell(listener_.frameReady, std::make_shared<const LiveFrame>(std::move(result)), stop);
   }
 

@@ -25,6 +25,7 @@ struct LiveSettings {
 struct StageTime {
   std::string name;
   double ms = 0;  ///< 0 where the stage did not run on this frame
+  int runs = 0;   ///< a stage may run once for each hand
 };
 
 /// All that came of one frame. Immutable.

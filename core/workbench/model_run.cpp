@@ -30,11 +30,13 @@ ModelRun ModelRunner::run(const RunRequest& request, const std::stop_token& stop
     steps_.reset();
   }
   bound_ = std::move(bound);
+  const bool isFirst = !steps_;
   const RunResult& result = runner_->run(bound_.tensors, stop);
   if (!steps_ || steps_->size() != runner_->steps().size()) {
     steps_ = std::make_shared<const std::vector<StepInfo>>(runner_->steps());
   }
   ModelRun run{.document = document_, .steps = steps_, .stepMs = result.stepMs, .totalMs = result.totalMs};
+  run.frames.push_back({result.totalMs, result.stepMs, isFirst});
   run.outputs.reserve(result.outputs.size());
   for (const Tensor& output : result.outputs) {
     run.outputs.push_back(
@@ -48,6 +50,8 @@ ModelRun ModelRunner::profile(const RunRequest& request, const std::stop_token& 
   result.runs = static_cast<int>(std::clamp(kProfileMs / std::max(result.totalMs, 1.0), kFewestRuns, kMostRuns));
   const Profile timed = profileRunner(*runner_, bound_.tensors, result.runs, stop);
   result.totalMs = timed.medianMs;
+  result.frames.front().isWarmUp = true;
+  result.frames.insert(result.frames.end(), timed.frames.begin(), timed.frames.end());
   result.stepMs.resize(timed.steps.size());
   std::ranges::transform(timed.steps, result.stepMs.begin(), &StepProfile::medianMs);
   return result;

@@ -22,6 +22,7 @@ struct ModelRun {
   double totalMs = 0;
   int runs = 1;  ///< the times are medians over this many
   std::vector<ModelOutput> outputs;
+  std::vector<FrameTimes> frames;  ///< the runs that the times come from, and their warm-up
 };
 
 /// Runs one model again and again, and plans it anew only when the shapes of its inputs change. One thread at a time.

@@ -52,6 +52,7 @@ class PipelineRun::TimedStage final : public Runner {
     stepMs_.resize(result.stepMs.size(), kDidNotRun);
     for (size_t i = 0; i < stepMs_.size(); ++i) stepMs_[i] = std::max(stepMs_[i], 0.0) + result.stepMs[i];
     totalMs_ += result.totalMs;
+    ++runs_;
     return result;
   } catch (NodeError& error) {
     for (NodeId& node : error.nodes) node += firstNode_;
@@ -65,9 +66,11 @@ class PipelineRun::TimedStage final : public Runner {
   void startFrame() {
     std::ranges::fill(stepMs_, kDidNotRun);
     totalMs_ = 0;
+    runs_ = 0;
   }
   double stepMs(size_t step) const { return step < stepMs_.size() ? stepMs_[step] : kDidNotRun; }
   double totalMs() const { return totalMs_; }
+  int runs() const { return runs_; }
   /// In the graph of the whole pipeline.
   NodeId firstNode() const { return firstNode_; }
 
@@ -81,6 +84,7 @@ class PipelineRun::TimedStage final : public Runner {
   NodeId firstNode_;
   std::vector<double> stepMs_;
   double totalMs_ = 0;
+  int runs_ = 0;
 };
 
 TrackerOptions trackerOptions(const TrackSettings& settings, Resolution size) {
@@ -173,6 +177,8 @@ std::vector<double> PipelineRun::stageMs() const {
   std::ranges::transform(stages_, times.begin(), [](const auto& stage) { return stage->totalMs(); });
   return times;
 }
+
+int PipelineRun::stageRuns(size_t stage) const { return stages_.at(stage)->runs(); }
 
 const std::vector<Tensor>& PipelineRun::stageInputs(size_t stage) const { return stages_.at(stage)->keptInputs; }
 

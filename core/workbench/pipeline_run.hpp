@@ -34,6 +34,8 @@ class PipelineRun {
   std::vector<double> stepMs() const;
   /// In the order of `pipelineStages`; 0 where the stage did not run on the last frame.
   std::vector<double> stageMs() const;
+  /// How often a stage ran on the last frame.
+  int stageRuns(size_t stage) const;
   /// What a stage was last fed. Empty where it has not run, and without `keepsInputs`.
   const std::vector<Tensor>& stageInputs(size_t stage) const;
   double trackMs() const { return trackMs_; }

@@ -4,6 +4,15 @@
 
 namespace opscope {
 
+/// The times of one run of a model, or of one frame of a pipeline.
+struct FrameTimes {
+  double totalMs = 0;
+  std::vector<double> stepMs;  ///< negative where a step did not run
+  bool isWarmUp = false;
+  int64_t dropped = 0;         ///< the source's frames that were skipped just before this one
+  std::vector<int> stageRuns;  ///< of a pipeline, whose `stepMs` are sums over these runs
+};
+
 struct StepProfile {
   StepInfo info;
   double medianMs = 0;
@@ -16,6 +25,7 @@ struct Profile {
   double minMs = 0;
   double medianMs = 0;
   std::vector<StepProfile> steps;
+  std::vector<FrameTimes> frames;  ///< every run, the warm-up first
 };
 
 Profile profileRunner(Runner& runner, std::span<const Tensor> inputs, int runs, std::stop_token stop = {});

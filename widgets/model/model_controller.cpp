@@ -74,7 +74,8 @@ void ModelController::followDocument() {
 }
 
 void ModelController::followSettings() {
-  if (isRunning_ && settings_ != live_.settings()) start(task_);
+  const bool retimes = result_ && task_ == Task::Profile && settings_.run.fuse != live_.settings().run.fuse;
+  if (retimes || (isRunning_ && settings_ != live_.settings())) start(task_);
 }
 
 bool ModelController::askForShape(bool isProblem) {
@@ -180,12 +181,15 @@ std::function<void()> ModelController::work(Order order, const std::stop_token& 
 void ModelController::stream(Order& order, ModelRunner& runner, FrameSource& source, const std::stop_token& stop) {
   TimeAverager averager;
   QElapsedTimer sinceShown;
+  std::vector<FrameTimes> frames;
   do {
     const auto run = std::make_shared<ModelRun>(runner.run(order.request, stop));
     averager.add(run->stepMs);
+    frames.push_back(run->frames.front());
     if (sinceShown.isValid() && !sinceShown.hasExpired(kResultEveryMs)) continue;
     sinceShown.start();
     run->stepMs = averager.take();
+    run->frames = std::exchange(frames, {});
     const auto deliver = [this, run, stop] {
       if (!stop.stop_requested()) show(run);
     };
