@@ -1,54 +1,27 @@
-#include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
-#include <QFileDialog>
 #include <QInputDialog>
-#include <QLabel>
-#include <QLineEdit>
 #include <QListView>
-#include <QMenu>
 #include <QMimeData>
 #include <QProgressBar>
-#include <QPushButton>
-#include <QSettings>
 #include <QTableView>
-#include <QTemporaryDir>
-#include <QTest>
 #include <QTreeView>
 
 #include "core/tensor/npy.hpp"
 #include "core/workbench/data_paths.hpp"
-#include "tests/app/desktop/chain_model.hpp"
-#include "widgets/graph/graph_canvas.hpp"
-#include "widgets/main_window.hpp"
+#include "tests/app/desktop/window_fixture.hpp"
 
 using namespace opscope;
 
-namespace {
-
-constexpr int kPatienceMs = 60'000;
-
-}  // namespace
-
-class WindowTest : public QObject {
+class WindowTest : public WindowFixture {
   Q_OBJECT
 
   void start(const std::string& source, const std::string& backend = "auto") {
-    window_->start({.pipeline = "mediapipe-lite", .source = {.source = source}, .run = {.backend = backend}});
-  }
-
-  bool seesHand() const { return window_->live().frame() && !window_->live().frame()->hands.empty(); }
-
-  QString notices() const {
-    QString text;
-    for (const QLabel* label : window_->findChildren<QLabel*>("noticeText")) {
-      if (label->isVisible()) text += label->text();
-    }
-    return text;
+    window().start({.pipeline = "mediapipe-lite", .source = {.source = source}, .run = {.backend = backend}});
   }
 
   void choose(const char* control, const char* value) const {
-    auto* box = window_->findChild<QComboBox*>(control);
+    auto* box = window().findChild<QComboBox*>(control);
     box->setCurrentIndex(box->findData(value));
     emit box->activated(box->currentIndex());
   }
@@ -57,39 +30,23 @@ class WindowTest : public QObject {
     QMimeData data;
     data.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
     QDragEnterEvent enter({20, 20}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QCoreApplication::sendEvent(window_.get(), &enter);
+    QCoreApplication::sendEvent(&window(), &enter);
     QDropEvent release({20, 20}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QCoreApplication::sendEvent(window_.get(), &release);
+    QCoreApplication::sendEvent(&window(), &release);
   }
 
-  template <typename Widget>
-  Widget* find(const char* name = nullptr) const {
-    return window_->findChild<Widget*>(name);
-  }
-  void click(const char* button) const { QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton); }
   void clickInNotice(const QString& label) const {
-    for (QPushButton* button : window_->findChildren<QPushButton*>()) {
+    for (QPushButton* button : window().findChildren<QPushButton*>()) {
       if (button->isVisible() && button->text() == label) return button->click();
     }
     QFAIL("There is no such button.");
-  }
-  void pick(const char* control, const QString& label) const {
-    auto* box = find<QComboBox>(control);
-    box->setCurrentText(label);
-    emit box->activated(box->currentIndex());
   }
   void typeShape(const QString& text) const {
     find<QLineEdit>("shape")->setText(text);
     QTest::keyClick(find<QLineEdit>("shape"), Qt::Key_Return);
   }
-  void answerFileDialog(const QString& path) const {
-    auto* dialog = find<QFileDialog>();
-    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
-    static_cast<QDialog*>(dialog)->accept();
-    QTRY_VERIFY(!find<QFileDialog>());
-  }
   QList<QAction*> menuItems(const QString& title) const {
-    for (QMenu* menu : window_->findChildren<QMenu*>()) {
+    for (QMenu* menu : window().findChildren<QMenu*>()) {
       if (menu->title() != title) continue;
       emit menu->aboutToShow();
       return menu->actions();
@@ -97,59 +54,34 @@ class WindowTest : public QObject {
     return {};
   }
   bool showsLabel(const QString& text) const {
-    return std::ranges::any_of(window_->findChildren<QLabel*>(),
+    return std::ranges::any_of(window().findChildren<QLabel*>(),
                                [&](const QLabel* label) { return label->isVisible() && label->text().contains(text); });
   }
 
-  QString write(const QString& name, const std::string& bytes) const {
-    writeFileAtomically(folder_.filePath(name).toStdString(), bytes);
-    return folder_.filePath(name);
-  }
-  void openModel(const QString& path) {
-    window_->start({.source = {.source = "demo"}}, path);
-    QTRY_VERIFY_WITH_TIMEOUT(find<GraphCanvas>()->scene(), kPatienceMs);
-  }
-  void openChain(const std::vector<int>& sizes, const QStringList& ops) {
-    openModel(write("chain.json", chainModel(sizes, ops).toStdString()));
-  }
   void run(const char* button = "Run") const {
     click(button);
-    QTRY_VERIFY_WITH_TIMEOUT(!window_->model().isRunning(), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(!window().model().isRunning(), kPatienceMs);
   }
   QString figures() const { return find<QLabel>("figures")->text(); }
 
-  QTemporaryDir folder_;
-  std::unique_ptr<MainWindow> window_;
-
  private slots:
-  void initTestCase() {
-    QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-    QCoreApplication::setOrganizationName("opscope");
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder_.path());
-  }
 
-  void init() {
-    QSettings().clear();
-    window_ = std::make_unique<MainWindow>();
-    window_->resize(1366, 768);
-    window_->show();
-  }
-
-  void cleanup() { window_.reset(); }
+  void init() { openWindow(); }
+  void cleanup() { closeWindow(); }
 
   void tracksAHandAndSwitchesBackend() {
     start("demo");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand(), kPatienceMs);
-    QVERIFY(window_->minimumSizeHint().width() <= 1366 && window_->minimumSizeHint().height() <= 700);
+    QVERIFY(window().minimumSizeHint().width() <= 1366 && window().minimumSizeHint().height() <= 700);
     choose("backend", "eigen");
-    QTRY_VERIFY_WITH_TIMEOUT(window_->live().frame()->backend == "eigen" && seesHand(), kPatienceMs);
-    QVERIFY(std::ranges::count(*window_->workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
+    QTRY_VERIFY_WITH_TIMEOUT(window().live().frame()->backend == "eigen" && seesHand(), kPatienceMs);
+    QVERIFY(std::ranges::count(*workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
   }
 
   void aRowSelectsItsNodeInTheGraph() {
     start("demo");
-    const auto* canvas = window_->findChild<GraphCanvas*>();
-    auto* table = window_->findChild<QTreeView*>("profile");
+    const auto* canvas = window().findChild<GraphCanvas*>();
+    auto* table = window().findChild<QTreeView*>("profile");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand() && canvas->scene(), kPatienceMs);
     QVERIFY(canvas->visibleRect().contains(canvas->scene()->regions.back().entry));
     const QModelIndex row = table->model()->index(1, 0);
@@ -162,11 +94,11 @@ class WindowTest : public QObject {
 
   void opensADroppedModelAndKeepsItPastABadOne() {
     drop(dataPath("models/hand_landmark_lite.tflite"));
-    QTRY_VERIFY_WITH_TIMEOUT(window_->findChild<GraphCanvas*>()->scene(), kPatienceMs);
-    const auto document = window_->workspace().document();
-    drop(folder_.filePath("absent.tflite").toStdString());
+    QTRY_VERIFY_WITH_TIMEOUT(window().findChild<GraphCanvas*>()->scene(), kPatienceMs);
+    const auto document = workspace().document();
+    drop(pathOf("absent.tflite").toStdString());
     QTRY_VERIFY(notices().contains("absent.tflite") && !notices().startsWith("Opening"));
-    QVERIFY(window_->workspace().document() == document);
+    QVERIFY(workspace().document() == document);
   }
 
   void openingShowsProgressAndCanBeCancelled() {
@@ -175,51 +107,50 @@ class WindowTest : public QObject {
     clickInNotice("Cancel");
     QVERIFY(!find<QProgressBar>("opening")->isVisible());
     QTest::qWait(500);
-    QVERIFY(!window_->workspace().document());
+    QVERIFY(!workspace().document());
   }
 
   void offersTheModelsOfAFolder() {
-    QVERIFY(QDir(folder_.path()).mkpath("both/a") && QDir(folder_.path()).mkpath("both/b"));
     write("both/a/model.json", chainModel({2}, {"Relu"}).toStdString());
     write("both/b/model.json", chainModel({2}, {"Tanh"}).toStdString());
-    drop(folder_.filePath("both").toStdString());
+    drop(pathOf("both").toStdString());
     QTRY_VERIFY(find<QInputDialog>());
     QCOMPARE(find<QInputDialog>()->comboBoxItems().size(), 2);
     QTest::keyClick(find<QInputDialog>()->findChild<QListView*>(), Qt::Key_Down);
     find<QInputDialog>()->accept();
-    QTRY_VERIFY(window_->workspace().document());
-    QCOMPARE(window_->workspace().document()->graph->nodes.back().op, "Tanh");
+    QTRY_VERIFY(workspace().document());
+    QCOMPARE(workspace().document()->graph->nodes.back().op, "Tanh");
   }
 
   void anExampleIsProfiledAndBecomesRecent() {
-    window_->live().start({}, false);
+    window().live().start({}, false);
     const QList<QAction*> examples = menuItems("&Examples");
     QVERIFY(std::ranges::none_of(examples, [](const QAction* item) { return item->text().endsWith(".bin"); }));
     const QString name = examples.front()->text();
     examples.front()->trigger();
-    QTRY_VERIFY_WITH_TIMEOUT(window_->model().graph(), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(window().model().graph(), kPatienceMs);
     QVERIFY(menuItems("Open &Recent").front()->text().endsWith(name));
     choose("backend", "eigen");
     run("Profile");
     QVERIFY(showsLabel("median of"));
     QVERIFY(find<QTreeView>("profile")->model()->rowCount() > 10);
-    QVERIFY(window_->workspace().times()->totalMs > 0);
-    QVERIFY(std::ranges::count(*window_->workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
-    QVERIFY(window_->minimumSizeHint().width() <= 1366 && window_->minimumSizeHint().height() <= 700);
+    QVERIFY(workspace().times()->totalMs > 0);
+    QVERIFY(std::ranges::count(*workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
+    QVERIFY(window().minimumSizeHint().width() <= 1366 && window().minimumSizeHint().height() <= 700);
   }
 
   void asksForADynamicShapeAndTheGraphFollows() {
     openChain({-1, -1, -1, 3}, {"Neg"});
     QVERIFY(showsLabel("guessed"));
     run();
-    QVERIFY(notices().contains("dynamic shape") && !window_->model().result());
+    QVERIFY(notices().contains("dynamic shape") && !window().model().result());
     typeShape("1x?x6x3");
     QVERIFY(notices().contains("not a shape"));
     typeShape("1x8x6x4");
     QTRY_VERIFY(notices().contains("the model takes"));
     typeShape("1, 8, 6, 3");
     QTRY_COMPARE(find<GraphCanvas>()->scene()->cardFor(1)->shape, QString("1×8×6×3"));
-    QVERIFY(window_->workspace().document()->nodes[1].availability.back().state == Availability::State::Available);
+    QVERIFY(workspace().document()->nodes[1].availability.back().state == Availability::State::Available);
     run();
     QCOMPARE(notices(), QString());
     QVERIFY(find<QLabel>("preview")->pixmap().height() > find<QLabel>("preview")->pixmap().width());
@@ -238,23 +169,23 @@ class WindowTest : public QObject {
     QCOMPARE(find<QLabel>("preview")->text(), QString("Top classes\n#2\t9\n#0\t2\n#3\t1"));
     QCOMPARE(find<QTableView>("values")->model()->index(2, 0).data().toString(), QString("9"));
     click("save");
-    answerFileDialog(folder_.filePath("out"));
+    answerFileDialog(pathOf("out"));
     QTRY_VERIFY(notices().contains("out.npy"));
-    QFile saved(folder_.filePath("out.npy"));
+    QFile saved(pathOf("out.npy"));
     QVERIFY(saved.open(QIODevice::ReadOnly));
     QCOMPARE(decodeNpy(saved.readAll().toStdString()).numberAt(2), 9);
     click("saveAll");
-    answerFileDialog(folder_.filePath("out"));
-    QTRY_VERIFY(notices().startsWith("Saved") && QFile::exists(folder_.filePath("out.npz")));
+    answerFileDialog(pathOf("out"));
+    QTRY_VERIFY(notices().startsWith("Saved") && QFile::exists(pathOf("out.npz")));
   }
 
   void runsOnAnImageInTheChosenRangeAndLayout() {
     openChain({1, -1, -1, -1}, {"Neg"});
     QImage image(12, 8, QImage::Format_RGB32);
     image.fill(Qt::red);
-    QVERIFY(image.save(folder_.filePath("red.png")));
+    QVERIFY(image.save(pathOf("red.png")));
     pick("feed", "Image…");
-    answerFileDialog(folder_.filePath("red.png"));
+    answerFileDialog(pathOf("red.png"));
     pick("range", "−1 to 1");
     pick("layout", "Channels first");
     run();
@@ -266,26 +197,26 @@ class WindowTest : public QObject {
     openChain({1, 16, 16, 3}, {"Neg"});
     pick("feed", "Live source");
     click("Run");
-    QTRY_VERIFY_WITH_TIMEOUT(window_->model().result(), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(window().model().result(), kPatienceMs);
     const QString first = figures();
     QTRY_VERIFY_WITH_TIMEOUT(figures() != first, kPatienceMs);
     click("Stop");
-    const auto last = window_->model().result();
+    const auto last = window().model().result();
     QTest::qWait(400);
-    QVERIFY(last && window_->model().result() == last);
+    QVERIFY(last && window().model().result() == last);
     click("Run");
-    window_->findChild<QAction*>("pause")->trigger();
+    window().findChild<QAction*>("pause")->trigger();
     QTRY_VERIFY_WITH_TIMEOUT(seesHand(), kPatienceMs);
-    QVERIFY(!window_->model().isRunning() && find<QDockWidget>("ModelDock")->isHidden());
+    QVERIFY(!window().model().isRunning() && find<QDockWidget>("ModelDock")->isHidden());
   }
 
   void anErrorSelectsTheNodesToBlame() {
     openChain({2}, {"Relu", "Strange", "Odd"});
     run();
     QVERIFY(notices().contains("Strange") && notices().contains("Odd"));
-    QCOMPARE(window_->workspace().selection(), 2);
+    QCOMPARE(workspace().selection(), 2);
     clickInNotice("Next node");
-    QCOMPARE(window_->workspace().selection(), 3);
+    QCOMPARE(workspace().selection(), 3);
   }
 
   void drawsEachFunctionInARegion() {
@@ -305,17 +236,16 @@ class WindowTest : public QObject {
 
   void withoutFallbackAllStagesAreBlamedAtOnce() {
     QString message;
-    connect(&window_->workspace(), &Workspace::noticePosted, window_.get(),
-            [&](const Notice& notice) { message = notice.text; });
-    window_->start({.pipeline = "mediapipe-lite", .run = {.backend = "opencv", .fallback = false}});
-    QTRY_VERIFY_WITH_TIMEOUT(window_->live().hasFailed(), kPatienceMs);
+    connect(&workspace(), &Workspace::noticePosted, &window(), [&](const Notice& notice) { message = notice.text; });
+    window().start({.pipeline = "mediapipe-lite", .run = {.backend = "opencv", .fallback = false}});
+    QTRY_VERIFY_WITH_TIMEOUT(window().live().hasFailed(), kPatienceMs);
     QVERIFY2(message.contains("  resize: ") && message.contains("  select: "), qPrintable(message));
     QCOMPARE(message.count("Allow fallback"), 1);
-    window_.reset();
+    closeWindow();
   }
 
   void aBadSourceIsExplainedAndCanBeReplaced() {
-    start(folder_.filePath("absent.mp4").toStdString());
+    start(pathOf("absent.mp4").toStdString());
     QTRY_VERIFY_WITH_TIMEOUT(notices().contains("absent.mp4"), kPatienceMs);
     choose("source", "demo");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand(), kPatienceMs);
@@ -331,14 +261,12 @@ class WindowTest : public QObject {
 
   void closesDuringInferenceAndRemembersItsDocks() {
     start("demo", "reference");
-    QTRY_VERIFY_WITH_TIMEOUT(window_->live().frame(), kPatienceMs);
-    window_->findChild<QDockWidget*>("InspectorDock")->close();
-    QVERIFY(window_->close());
-    window_.reset();
-    window_ = std::make_unique<MainWindow>();
-    window_->show();
-    QVERIFY(window_->findChild<QDockWidget*>("InspectorDock")->isHidden());
-    QVERIFY(window_->findChild<QDockWidget*>("LiveDock")->isVisible());
+    QTRY_VERIFY_WITH_TIMEOUT(window().live().frame(), kPatienceMs);
+    window().findChild<QDockWidget*>("InspectorDock")->close();
+    QVERIFY(window().close());
+    reopenWindow();
+    QVERIFY(window().findChild<QDockWidget*>("InspectorDock")->isHidden());
+    QVERIFY(window().findChild<QDockWidget*>("LiveDock")->isVisible());
   }
 };
 

@@ -1,47 +1,20 @@
 #include <QAbstractItemView>
-#include <QComboBox>
-#include <QFileDialog>
-#include <QLabel>
-#include <QLineEdit>
-#include <QMenu>
 #include <QPlainTextEdit>
-#include <QPushButton>
-#include <QSettings>
 #include <QTableView>
-#include <QTemporaryDir>
-#include <QTest>
 #include <QTreeWidget>
 #include <csignal>
 
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/files.hpp"
 #include "core/workbench/tfjs_backends.hpp"
-#include "tests/app/desktop/chain_model.hpp"
+#include "tests/app/desktop/window_fixture.hpp"
 #include "widgets/live/run_controls.hpp"
-#include "widgets/main_window.hpp"
 #include "widgets/panels/meter_delegate.hpp"
 
 using namespace opscope;
 
-class WindowBackendsTest : public QObject {
+class WindowBackendsTest : public WindowFixture {
   Q_OBJECT
 
-  static constexpr int kPatienceMs = 120'000;
-
-  template <typename Widget>
-  Widget* find(const char* name = nullptr) const {
-    return window_->findChild<Widget*>(name);
-  }
-  Workspace& workspace() const { return window_->workspace(); }
-  QString selectedOp() const {
-    const NodeId node = workspace().selection();
-    return node == kNoNode ? QString() : QString::fromStdString(workspace().document()->graph->node(node).op);
-  }
-  QString notices() const {
-    QStringList texts;
-    for (const QLabel* label : window_->findChildren<QLabel*>("noticeText")) texts << label->text();
-    return texts.join('\n');
-  }
   QString report() const { return find<QPlainTextEdit>("report")->toPlainText(); }
   QString verdict() const { return find<QLabel>("compare")->text(); }
   double cell(const char* table, int row) const {
@@ -54,7 +27,7 @@ class WindowBackendsTest : public QObject {
     box->hidePopup();
     return box->model()->index(box->findText(start, Qt::MatchStartsWith), 0);
   }
-  void pick(const QString& start, const char* name = "backend") const {
+  void pickEntry(const QString& start, const char* name = "backend") const {
     const QModelIndex index = entry(start, name);
     QVERIFY2(index.flags().testFlag(Qt::ItemIsEnabled), qPrintable(start));
     emit find<QComboBox>(name)->activated(index.row());
@@ -65,59 +38,47 @@ class WindowBackendsTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>(name)->text() != "Cancel", kPatienceMs);
   }
 
-  QString write(const QString& name, const QString& text) const {
-    const QString path = folder_->filePath(name);
-    QDir().mkpath(QFileInfo(path).path());
-    writeFileAtomically(path.toStdString(), text.toStdString());
-    return path;
-  }
   /// Puts a script ahead of the real program on the PATH.
   void mock(const QString& program, const QString& script) const {
-    QFile::setPermissions(write("bin/" + program, "#!/bin/sh\n" + script), QFile::ReadOwner | QFile::ExeOwner);
+    QFile::setPermissions(write("bin/" + program, "#!/bin/sh\n" + script.toStdString()),
+                          QFile::ReadOwner | QFile::ExeOwner);
   }
   void open(const QString& path) const {
-    window_->start({.source = {.source = "demo"}}, path);
-    QTRY_VERIFY_WITH_TIMEOUT(window_->model().graph(), kPatienceMs);
+    window().start({.source = {.source = "demo"}}, path);
+    QTRY_VERIFY_WITH_TIMEOUT(window().model().graph(), kPatienceMs);
   }
-  void openChain(const QStringList& ops) const { open(write("first.json", chainModel({4}, ops))); }
+  void openFirst(const QStringList& ops) const { open(write("first.json", chainModel({4}, ops).toStdString())); }
   void chooseSecondModel(const QString& path) const {
     emit find<QComboBox>("secondModel")->activated(1);
     emit find<QFileDialog>()->fileSelected(path);
     find<QFileDialog>()->close();
   }
   void trackAHand(const std::string& pipeline) const {
-    window_->start({.pipeline = pipeline, .source = {.source = dataPath("demo/nocurl.jpg")}});
-    QTRY_VERIFY_WITH_TIMEOUT(window_->live().frame() && !window_->live().frame()->hands.empty(), kPatienceMs);
+    window().start({.pipeline = pipeline, .source = {.source = dataPath("demo/nocurl.jpg")}});
+    QTRY_VERIFY_WITH_TIMEOUT(window().live().frame() && !window().live().frame()->hands.empty(), kPatienceMs);
   }
 
-  std::unique_ptr<QTemporaryDir> folder_;
-  std::unique_ptr<MainWindow> window_;
-  QTemporaryDir settings_;
   const QByteArray path_ = qgetenv("PATH");
   QString realPackages_;
 
  private slots:
   void initTestCase() {
-    QCoreApplication::setOrganizationName("opscope");
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_.path());
     qputenv("XDG_DATA_HOME", userCachePath("test-data").c_str());
     for (const char* target : {"tfjs-wasm@3.3.0", "tfjs-wasm@4.22.0"}) installTfjs(target);
     realPackages_ = QString::fromStdString(userDataPath("tfjs/4.22.0"));
   }
   void init() {
-    QSettings().clear();
-    folder_ = std::make_unique<QTemporaryDir>();
-    qputenv("XDG_DATA_HOME", folder_->path().toUtf8());
-    qputenv("PATH", folder_->filePath("bin:").toUtf8() + path_);
-    window_ = std::make_unique<MainWindow>();
-    window_->resize(1366, 768);
-    window_->show();
-    window_->live().start({.source = {.source = "demo"}}, false);
+    QDir(pathOf(".")).removeRecursively();
+    QDir().mkpath(pathOf("bin"));
+    qputenv("XDG_DATA_HOME", pathOf(".").toUtf8());
+    qputenv("PATH", pathOf("bin:").toUtf8() + path_);
+    openWindow();
+    window().live().start({.source = {.source = "demo"}}, false);
   }
-  void cleanup() { window_.reset(); }
+  void cleanup() { closeWindow(); }
 
   void entriesAreGreyedOutWithTheReason() {
-    qputenv("PATH", folder_->filePath("bin").toUtf8());
+    qputenv("PATH", pathOf("bin").toUtf8());
     QVERIFY(entry("tfjs-wasm").data().toString().contains("needs Node.js"));
     mock("node", "exit 1");
     QVERIFY(entry("tfjs-cpu").data().toString().contains("not installed"));
@@ -126,8 +87,8 @@ class WindowBackendsTest : public QObject {
     QVERIFY(!entry("Switch to").isValid());
     open(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")));
     QVERIFY(entry("tfjs-tensorflow").data().toString().contains("TFLite"));
-    pick("Switch to the handpose");
-    QCOMPARE(window_->live().settings().pipeline, "handpose");
+    pickEntry("Switch to the handpose");
+    QCOMPARE(window().live().settings().pipeline, "handpose");
     QVERIFY(!workspace().showsFile());
     QCOMPARE(find<QComboBox>("backend")->currentText(), "auto");
   }
@@ -135,7 +96,7 @@ class WindowBackendsTest : public QObject {
   void aFailedOrCancelledInstallLeavesNothing() {
     mock("node", "exit 1");
     mock("npm", "echo \"no such version in $*\" >&2; exit 1");
-    pick("Install TensorFlow.js");
+    pickEntry("Install TensorFlow.js");
     QVERIFY(report().isEmpty());
     find<QComboBox>("release")->setCurrentText("3.3.0");
     press("go");
@@ -157,26 +118,26 @@ class WindowBackendsTest : public QObject {
   void anInstalledReleaseRunsAndIsCompared() {
     mock("npm",
          QString("while [ \"$1\" != --prefix ]; do shift; done; ln -s '%1/node_modules' \"$2\"").arg(realPackages_));
-    openChain({"Relu", "Tanh"});
-    pick("Install TensorFlow.js");
+    openFirst({"Relu", "Tanh"});
+    pickEntry("Install TensorFlow.js");
     find<QComboBox>("release")->setCurrentText("4.22.0");
     press("go");
     QTRY_VERIFY2_WITH_TIMEOUT(find<QPushButton>("use")->isEnabled(), qPrintable(report()), kPatienceMs);
-    QCOMPARE(window_->live().settings().run.backend, "auto");
+    QCOMPARE(window().live().settings().run.backend, "auto");
     press("use");
-    window_->model().start(ModelController::Task::Run);
-    QTRY_VERIFY2_WITH_TIMEOUT(window_->model().result(), qPrintable(notices()), kPatienceMs);
-    QVERIFY(window_->model().result()->steps->back().backend.starts_with("tfjs-wasm"));
+    window().model().start(ModelController::Task::Run);
+    QTRY_VERIFY2_WITH_TIMEOUT(window().model().result(), qPrintable(notices()), kPatienceMs);
+    QVERIFY(window().model().result()->steps->back().backend.starts_with("tfjs-wasm"));
     QCOMPARE(rememberedLiveSettings().run.backend, "auto");
-    pick("tfjs-wasm@4.22.0", "second backend");
+    pickEntry("tfjs-wasm@4.22.0", "second backend");
     runTask("compare");
     QVERIFY2(verdict().contains("agree"), qPrintable(notices()));
   }
 
   void aProjectsErrorSelectsItsNode() {
-    openChain({"Relu", "Softsign", "Lgamma"});
-    pick("Use a project");
-    find<QLineEdit>("folder")->setText(folder_->path());
+    openFirst({"Relu", "Softsign", "Lgamma"});
+    pickEntry("Use a project");
+    find<QLineEdit>("folder")->setText(pathOf("."));
     press("go");
     QTRY_VERIFY(report().contains("lacks @tensorflow"));
     find<QLineEdit>("folder")->setText(realPackages_);
@@ -184,29 +145,30 @@ class WindowBackendsTest : public QObject {
     QTRY_VERIFY2_WITH_TIMEOUT(report().contains("Release 4.22.0 registers"), qPrintable(report()), kPatienceMs);
     press("use");
     QVERIFY(find<QComboBox>("backend")->currentText().startsWith("tfjs-wasm in "));
-    window_->model().start(ModelController::Task::Run);
-    QTRY_VERIFY_WITH_TIMEOUT(!window_->model().isRunning(), kPatienceMs);
+    window().model().start(ModelController::Task::Run);
+    QTRY_VERIFY_WITH_TIMEOUT(!window().model().isRunning(), kPatienceMs);
     QVERIFY2(notices().contains("Softsign"), qPrintable(notices()));
     QCOMPARE(selectedOp(), "Softsign");
   }
 
   void aProjectsMismatchedPackagesAreWarnedOf() {
     const QString packages = "/node_modules/@tensorflow/";
-    QDir().mkpath(folder_->path() + packages);
+    QDir().mkpath(pathOf(".") + packages);
     for (const QString name : {"tfjs-core", "tfjs-backend-cpu", "tfjs-backend-wasm", "tfjs-converter"}) {
       const QString from = realPackages_ + (name == "tfjs-converter" ? "/../3.3.0" : "");
-      QVERIFY(QFile::link(from + packages + name, folder_->path() + packages + name));
+      QVERIFY(QFile::link(from + packages + name, pathOf(".") + packages + name));
     }
-    pick("Use a project");
-    find<QLineEdit>("folder")->setText(folder_->filePath("node_modules"));
+    pickEntry("Use a project");
+    find<QLineEdit>("folder")->setText(pathOf("node_modules"));
     press("go");
     QTRY_VERIFY_WITH_TIMEOUT(!report().isEmpty(), kPatienceMs);
     QVERIFY2(report().section("\n! ", 1).contains("3.3.0"), qPrintable(report()));
   }
 
   void aSecondModelShowsWhereItGoesWrong() {
-    openChain({"Relu", "Neg", "Sqrt"});
-    chooseSecondModel(write("second.json", chainModel({4}, {"Relu", "Neg", "Sqrt"}).replace("\"Neg\"", "\"Abs\"")));
+    openFirst({"Relu", "Neg", "Sqrt"});
+    chooseSecondModel(
+        write("second.json", chainModel({4}, {"Relu", "Neg", "Sqrt"}).replace("\"Neg\"", "\"Abs\"").toStdString()));
     runTask("compare");
     QVERIFY2(verdict().contains("goes wrong is Neg 'neg:0'"), qPrintable(verdict() + notices()));
     QVERIFY(verdict().contains("first NaN is in Sqrt 'sqrt:0'"));
@@ -228,7 +190,7 @@ class WindowBackendsTest : public QObject {
   void aFrozenFrameIsComparedStageByStage() {
     trackAHand("mediapipe-lite");
     press("compare");
-    QVERIFY(window_->live().isPaused());
+    QVERIFY(window().live().isPaused());
     QCOMPARE(find<QPushButton>("compare")->text(), "Cancel");
     press("compare");
     QCOMPARE(find<QPushButton>("compare")->text(), "Compare");
@@ -238,7 +200,7 @@ class WindowBackendsTest : public QObject {
     for (NodeId node = 0; node < std::ssize(graph.nodes); ++node) {
       if (graph.node(node).op == "CONV_2D") QVERIFY(!workspace().marks()[node].text.isEmpty());
     }
-    window_->live().resume();
+    window().live().resume();
     QVERIFY(workspace().marks().empty());
   }
 
@@ -261,7 +223,7 @@ class WindowBackendsTest : public QObject {
     }
     rows->setCurrentItem(rows->topLevelItem(1));
     QVERIFY(selectedOp().contains("CONV_2D"));
-    window_->live().resume();
+    window().live().resume();
     QCOMPARE(rows->topLevelItemCount(), 0);
   }
 };
