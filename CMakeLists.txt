@@ -12,6 +12,7 @@ option(OPSCOPE_WERROR "Treat compiler warnings in the source as errors" ON)
 
 include(CTest)
 include(packaging/cmake/toolchain.cmake)
+include(packaging/cmake/sanitizers.cmake)
 include(packaging/cmake/targets.cmake)
 
 find_package(fmt REQUIRED)
@@ -24,3 +25,4 @@ if(BUILD_TESTING)
   opscope_add_folders(tests)
 endif()
 opscope_check_layers()
+include(packaging/cmake/package.cmake)

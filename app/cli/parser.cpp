@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/self_description.hpp"
+
 namespace opscope::cli {
 namespace {
 
@@ -28,9 +30,16 @@ Arguments argumentsOf(const CLI::App& app, const Command& command) {
 }  // namespace
 
 Status parseAndRun(const std::vector<Command>& commands, int argc, char** argv) {
-  CLI::App app("Will this model run on that backend? If not, what is the fix? Where does the time go?", "opscope-cli");
+  CLI::App app(kPurpose, "opscope-cli");
   app.set_version_flag("--version", "opscope " OPSCOPE_VERSION);
-  app.footer("Exit status: 0 the answer is yes, 1 the answer is no, 2 the job could not be done.");
+  const CLI::Option* wantsManPage = app.add_flag("--man-page")->description("Print the man page");
+  const CLI::Option* wantsCompletion =
+      app.add_flag("--bash-completion")->description("Print the completion script for Bash");
+  app.footer(std::string("Examples:\n"
+                         "  opscope-cli check model.json --target tfjs-wasm@3.3.0\n"
+                         "  opscope-cli profile model.tflite\n"
+                         "  opscope-cli COMMAND --help\n\nExit status: ") +
+             kExitStatuses);
   app.require_subcommand(0, 1);
   for (const Command& command : commands) {
     CLI::App* declared = app.add_subcommand(command.name, command.summary);
@@ -41,6 +50,10 @@ Status parseAndRun(const std::vector<Command>& commands, int argc, char** argv) 
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Status::Yes : Status::Failed;
+  }
+  if (*wantsManPage || *wantsCompletion) {
+    std::cout << (*wantsManPage ? manPage(commands) : bashCompletion(commands)) << '\n';
+    return Status::Yes;
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) return command.run(argumentsOf(*app.get_subcommand(command.name), command));
