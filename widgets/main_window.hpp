@@ -8,6 +8,7 @@
 #include "widgets/model/model_controller.hpp"
 #include "widgets/repair/repair_controller.hpp"
 #include "widgets/shell.hpp"
+#include "widgets/state/settings_guard.hpp"
 #include "widgets/targets/target_controller.hpp"
 
 namespace opscope {
@@ -46,6 +47,7 @@ class MainWindow : public QMainWindow {
   QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
 
   Workspace workspace_;
+  SettingsGuard settingsGuard_{workspace_};  // before all that reads a setting
   LiveController live_{workspace_};
   ModelController model_{workspace_, live_};
   TargetController targets_{workspace_, live_};

@@ -15,6 +15,6 @@ T remembered(const QString& name, const T& otherwise = {}) {
   return QSettings().value(settingKey(name), otherwise).template value<T>();
 }
 
-inline void remember(const QString& name, const QVariant& value) { QSettings().setValue(settingKey(name), value); }
+void remember(const QString& name, const QVariant& value);
 
 }  // namespace opscope

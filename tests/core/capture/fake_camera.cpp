@@ -21,7 +21,7 @@ namespace {
 constexpr uint32_t kSlotBytes = 1 << 20;
 constexpr uint32_t kSlots = 32;
 
-ino_t cameraInode = 0;
+std::atomic<ino_t> cameraInode = 0;
 uint32_t width = 640;
 uint32_t framesSent = 0;
 std::deque<uint32_t> queued;
@@ -47,6 +47,7 @@ int describeFormat(v4l2_format& format) {
 int sendFrame(int descriptor, v4l2_buffer& buffer) {
   if (fakeCamera.framesUntilUnplugged-- <= 0) return refuse(ENODEV);
   if (queued.empty()) return refuse(EINVAL);
+  usleep(fakeCamera.msPerFrame * 1000);
   buffer.index = queued.front();
   queued.pop_front();
   buffer.bytesused = buffer.length = frameBytes();

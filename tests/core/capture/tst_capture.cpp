@@ -53,7 +53,7 @@ class CaptureTest : public QObject {
 
  private slots:
   void init() {
-    fakeCamera = {};
+    fakeCamera.plugIn();
     folder_.emplace();
   }
 
@@ -74,15 +74,19 @@ class CaptureTest : public QObject {
 
   void cameraFaultsAreToldApart() {
     QVERIFY(errorOf({"/dev/video1"}).contains("no camera"));
-    fakeCamera = {.openError = EACCES};
+    fakeCamera.plugIn();
+    fakeCamera.openError = EACCES;
     QVERIFY(errorOf({"0"}).contains("video group"));
-    fakeCamera = {.isBusy = true};
+    fakeCamera.plugIn();
+    fakeCamera.isBusy = true;
     QVERIFY(errorOf({"0"}).contains("busy"));
-    fakeCamera = {.framesUntilUnplugged = 0};
+    fakeCamera.plugIn();
+    fakeCamera.framesUntilUnplugged = 0;
     QVERIFY(errorOf({"0"}).contains("sends no frames"));
-    fakeCamera = {.framesUntilUnplugged = 4};
+    fakeCamera.plugIn();
+    fakeCamera.framesUntilUnplugged = 4;
     QVERIFY(errorOf({"0"}).contains("was unplugged or"));
-    fakeCamera = {};
+    fakeCamera.plugIn();
     QCOMPARE(errorOf({"0"}), QString());
   }
 

@@ -1,0 +1,188 @@
+// The window under ill use. OPSCOPE_SOAK_FRAMES lengthens the soak, and OPSCOPE_SOAK_SEED varies it.
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <QDirIterator>
+#include <csignal>
+#include <random>
+
+#include "core/workbench/data_paths.hpp"
+#include "core/workbench/tfjs_backends.hpp"
+#include "tests/app/desktop/window_fixture.hpp"
+#include "tests/core/capture/fake_camera.hpp"
+#include "widgets/state/settings.hpp"
+
+using namespace opscope;
+
+namespace {
+
+QByteArray contentOf(const QString& path) {
+  QFile file(path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+QByteArray childProcesses() {
+  QByteArray children;
+  for (QDirIterator threads("/proc/self/task", QDir::Dirs | QDir::NoDotAndDotDot); threads.hasNext();)
+    children += contentOf(threads.next() + "/children");
+  return children;
+}
+
+double megabytesInUse() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
+}
+
+/// While it lasts no file can grow, even for root.
+class FullDisk {
+ public:
+  FullDisk() {
+    std::signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &usual_);
+    const rlimit none{0, usual_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &none);
+  }
+  ~FullDisk() { setrlimit(RLIMIT_FSIZE, &usual_); }
+
+ private:
+  rlimit usual_{};
+};
+
+}  // namespace
+
+class SoakTest : public WindowFixture {
+  Q_OBJECT
+
+  LiveController& live() const { return window().live(); }
+  template <typename T>
+  T oneOf(std::initializer_list<T> choices) {
+    return choices.begin()[random_() % choices.size()];
+  }
+
+  /// Up to `count` frames, as time allows. Getting none at all is a hang.
+  void watch(int count) {
+    const int first = frames_;
+    QTRY_VERIFY_WITH_TIMEOUT(frames_ > first || live().hasFailed(), kPatienceMs);
+    std::ignore = QTest::qWaitFor([&] { return frames_ >= first + count || live().hasFailed(); }, 1500);
+  }
+
+  void switchBackend() {
+    const std::string backend = oneOf({"auto", "simd", "simd", "eigen", "opencv", "reference", "tfjs-wasm@4.22.0"});
+    live().change([&](LiveSettings& settings) {
+      settings.run = {.backend = backend, .threads = oneOf({0, 1, 2}), .fuse = oneOf({true, true, false})};
+      if (backend.starts_with("tfjs")) settings.pipeline = "handpose";
+    });
+  }
+  void switchPipeline() {
+    live().change([&](LiveSettings& settings) {
+      settings.pipeline = oneOf({"mediapipe-full", "mediapipe-lite", "handpose"});
+      settings.run.backend = "auto";
+    });
+  }
+  void switchSource() {
+    live().change([&](LiveSettings& settings) {
+      settings.source.source =
+          oneOf<std::string>({"demo", "/dev/video0", dataPath("demo"), dataPath("demo/nocurl.jpg")});
+      settings.source.rotation = oneOf({0, 0, 90, 180});
+    });
+  }
+  void visitAModel() {
+    const auto before = workspace().document();
+    const char* name = oneOf({"hand_landmark_lite.tflite", "palm_detection_full.tflite", "nanodet.json"});
+    window().start(live().settings(), QString::fromStdString(dataPath("models/") + name));
+    QTRY_VERIFY_WITH_TIMEOUT(workspace().showsFile() && workspace().document() != before, kPatienceMs);
+    click(oneOf({"Run", "Profile"}));
+    QTest::qWait(oneOf({0, 50, 400}));
+    live().resume();
+  }
+  void unplugTheCamera() {
+    live().change([](LiveSettings& settings) { settings.source.source = "/dev/video0"; });
+    watch(3);
+    fakeCamera.openError = ENOENT;
+    fakeCamera.framesUntilUnplugged = 0;
+    QTRY_VERIFY_WITH_TIMEOUT(live().hasFailed() && notices().contains("camera"), kPatienceMs);
+    fakeCamera.plugIn();
+    live().resume();
+  }
+  void pauseBriefly() {
+    live().pause();
+    QTest::qWait(oneOf({0, 30}));
+    live().resume();
+  }
+
+  void soakUntil(int frames) {
+    while (frames_ < frames && !QTest::currentTestFailed()) {
+      (this->*oneOf({&SoakTest::switchBackend, &SoakTest::switchBackend, &SoakTest::switchPipeline,
+                     &SoakTest::switchSource, &SoakTest::visitAModel, &SoakTest::unplugTheCamera,
+                     &SoakTest::pauseBriefly}))();
+      ++changes_;
+      // At times the next change comes while this one is still being made.
+      if (oneOf({true, true, false})) watch(oneOf({1, 10, 45}));
+      QVERIFY2(!live().hasFailed(), qPrintable(notices()));
+    }
+  }
+  /// Memory is compared in one and the same state.
+  double settledMegabytes() {
+    live().change([](LiveSettings& settings) { settings = {}; });
+    std::ignore = QTest::qWaitFor([&] { return live().frame()->backend == "simd" && seesHand(); }, kPatienceMs);
+    watch(45);
+    return megabytesInUse();
+  }
+
+  std::mt19937 random_{static_cast<uint32_t>(qEnvironmentVariableIntValue("OPSCOPE_SOAK_SEED"))};
+  int frames_ = 0;
+  int changes_ = 0;
+
+ private slots:
+  void init() { openWindow(); }
+  void cleanup() { closeWindow(); }
+
+  void survivesRandomChanges() {
+    qputenv("XDG_DATA_HOME", userCachePath("test-data").c_str());
+    installTfjs("tfjs-wasm@4.22.0");
+    fakeCamera.msPerFrame = 30;
+    const int frames = std::max(qEnvironmentVariableIntValue("OPSCOPE_SOAK_FRAMES"), 300);
+    connect(&live(), &LiveController::frameArrived, this, [this] { ++frames_; });
+    window().start({});
+    watch(1);
+    visitAModel();
+    soakUntil(frames / 5);
+    const double early = settledMegabytes();
+    soakUntil(frames);
+    const double late = settledMegabytes();
+    qInfo("%d frames, %d changes; the heap went from %.1f MB to %.1f MB", frames_, changes_, early, late);
+    QVERIFY(late - early < 20);
+    closeWindow();
+    QTRY_COMPARE(childProcesses(), QByteArray());
+  }
+
+  void aFullDiskLeavesTheSettingsAsTheyWere() {
+    trigger("Dark");
+    const QString path = QSettings().fileName();
+    const QByteArray before = contentOf(path);
+    {
+      const FullDisk full;
+      trigger("Light");
+    }
+    QCOMPARE(contentOf(path), before);
+    QTRY_VERIFY(notices().contains("cannot be saved") && notices().contains("disk space"));
+    QCOMPARE(remembered<QString>("view/theme"), "Light");
+  }
+
+  void damagedSettingsAreKeptAndTheRestIsRead() {
+    closeWindow();
+    const QString path = QSettings().fileName();
+    const QByteArray damaged("[v1]\nview\\theme=Dark\n\x01\xff rubbish\nwindow\\docks=@ByteArray(\\0\\0\\0\\xff)\n[v");
+    writeFileAtomically(path.toStdString(), damaged.toStdString());
+    reopenWindow();
+    QTRY_VERIFY(notices().contains(path + ".damaged"));
+    QCOMPARE(contentOf(path + ".damaged"), damaged);
+    QCOMPARE(remembered<QString>("view/theme"), "Dark");
+    reopenWindow();
+    QCoreApplication::processEvents();
+    QCOMPARE(notices(), QString());
+  }
+};
+
+QTEST_MAIN(SoakTest)
+#include "tst_soak.moc"
