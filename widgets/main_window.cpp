@@ -171,7 +171,7 @@ void MainWindow::addPanels(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu) {
 
   tabs_.front()->raise();
   resizeDocks({picture}, {440}, Qt::Horizontal);
-  resizeDocks({picture, inspector, tabs_.front()}, {432, 268, 160}, Qt::Vertical);
+  resizeDocks({picture, inspector, tabs_.front()}, {432, 268, 250}, Qt::Vertical);
   viewMenu.addSeparator();
   viewMenu.addMenu(panelsMenu_);
   viewMenu.addAction("&Reset Panels", this, [this, state = saveState()] {

@@ -10,6 +10,15 @@
 
 namespace opscope::cli {
 
+namespace {
+
+/// In characters of UTF-8.
+size_t widthOf(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
+}
+
+}  // namespace
+
 void printLine(std::string_view text) { fmt::print("{}\n", printable(text)); }
 
 void printMessage(std::string_view kind, std::string_view text) {
@@ -23,7 +32,7 @@ void printTable(const std::vector<std::vector<std::string>>& rows) {
     widths.resize(std::max(widths.size(), row.size()));
     holdsText.resize(widths.size());
     for (size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], row[column].size());
+      widths[column] = std::max(widths[column], widthOf(row[column]));
       const bool isHeading = &row == rows.data() && rows.size() > 1;
       if (!isHeading && !row[column].empty() && !parseNumber(row[column])) holdsText[column] = true;
     }
@@ -31,7 +40,7 @@ void printTable(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     std::string line;
     for (size_t column = 0; column < row.size(); ++column) {
-      const std::string padding(widths[column] - row[column].size(), ' ');
+      const std::string padding(widths[column] - widthOf(row[column]), ' ');
       line.append(holdsText[column] ? row[column] + padding : padding + row[column]).append("  ");
     }
     std::ranges::replace(line, '\n', ' ');

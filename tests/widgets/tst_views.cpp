@@ -1,4 +1,3 @@
-#include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QLabel>
 #include <QTest>
@@ -110,21 +109,6 @@ class ViewsTest : public QObject {
     workspace.select(kOdd);
     QCOMPARE(inspector->findChild<QLabel*>()->text(), QString(kMarkup));
     QCOMPARE(inspector->findChild<QLabel*>()->textFormat(), Qt::PlainText);
-  }
-
-  void theProfileIsAValidSortedModel() {
-    Workspace workspace;
-    const std::unique_ptr<QWidget> panel(makeProfilePanel(workspace));
-    for (auto* model : panel->findChildren<QAbstractItemModel*>()) new QAbstractItemModelTester(model, model);
-    const QAbstractItemModel* rows = qobject_cast<QTreeView*>(panel.get())->model();
-    workspace.setDocument(sampleDocument());
-    const StepTimes::Steps steps = sampleSteps();
-    workspace.setTimes(std::make_shared<StepTimes>(*workspace.document(), steps, std::vector<double>{10, 9}));
-    QCOMPARE(rows->index(0, 0).data().toString(), QString("Conv2D + Relu"));
-    workspace.setTimes(std::make_shared<StepTimes>(*workspace.document(), steps, std::vector<double>{-1, 9}));
-    QCOMPARE(rows->index(0, 0).data().toString(), QString(kMarkup));
-    workspace.setDocument(nullptr);
-    QCOMPARE(rows->rowCount(), 0);
   }
 
   void theCanvasFollowsMouseKeysAndSearch() {

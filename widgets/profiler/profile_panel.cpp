@@ -1,148 +1,224 @@
+#include "widgets/profiler/profile_panel.hpp"
+
+#include <QBoxLayout>
+#include <QComboBox>
 #include <QHeaderView>
-#include <QPainter>
-#include <QSortFilterProxyModel>
+#include <QLabel>
+#include <QPushButton>
+#include <QScopedValueRollback>
 #include <QTreeView>
 
 #include "widgets/panels/meter_delegate.hpp"
-#include "widgets/panels/panels.hpp"
+#include "widgets/profiler/frame_history.hpp"
+#include "widgets/profiler/profile_controller.hpp"
+#include "widgets/profiler/profile_model.hpp"
+#include "widgets/profiler/timeline_view.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/state/workspace.hpp"
-#include "widgets/theme/parts.hpp"
-#include "widgets/theme/theme.hpp"
 
 namespace opscope {
 namespace {
 
-enum Column : uint8_t { kOps, kStage, kKernel, kBackend, kTime, kShare, kColumnCount };
-constexpr int kSortRole = Qt::UserRole;
+constexpr int kChartHeight = 48;
 
-/// A row for each step of the workspace's times.
-class ProfileModel : public QAbstractTableModel {
+int widthOf(ProfileColumn column) {
+  switch (column) {
+    case ProfileColumn::Name: return 206;
+    case ProfileColumn::Change: return 124;
+    case ProfileColumn::Share: return 102;
+    case ProfileColumn::Spread: return 102;
+    case ProfileColumn::Bytes: return 68;
+    default: return 77;
+  }
+}
+
+/// Nodes' names differ at their ends, so it is their starts that are left out.
+class CellDelegate : public MeterDelegate {
  public:
-  using QAbstractTableModel::QAbstractTableModel;
+  explicit CellDelegate(ProfileModel& rows) : MeterDelegate(&rows, 56), rows_(rows) {}
 
-  /// Returns whether the rows are those of another plan.
-  bool show(const Workspace& workspace) {
-    const bool isNewPlan = !times_ || !workspace.times() || times_->steps != workspace.times()->steps;
-    if (isNewPlan) beginResetModel();
-    document_ = workspace.document();
-    times_ = workspace.times();
-    if (isNewPlan) {
-      endResetModel();
-    } else if (rowCount({}) > 0) {
-      emit dataChanged(index(0, kTime), index(rowCount({}) - 1, kShare));
-    }
-    return isNewPlan;
-  }
-
-  int rowCount(const QModelIndex& parent) const override {
-    return parent.isValid() || !times_ ? 0 : std::ssize(times_->ms);
-  }
-  int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : kColumnCount; }
-
-  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-    if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-    return QStringList{"Step", "Stage", "Kernel", "Backend", "Time", "Share"}.value(section);
-  }
-
-  QVariant data(const QModelIndex& index, int role) const override {
-    if (!index.isValid()) return {};
-    const StepInfo& step = (*times_->steps)[index.row()];
-    const double ms = times_->ms[index.row()];
-    const bool marksFallback = index.column() == kBackend && !step.fallbackReason.empty();
-    switch (role) {
-      case Qt::DisplayRole: return text(index);
-      case Qt::ToolTipRole:
-        return plainTooltip(marksFallback ? "Fell back: " + displayText(step.fallbackReason) : text(index));
-      case Qt::ForegroundRole:
-        return marksFallback                                       ? theme().warning
-               : index.column() == kOps || index.column() == kTime ? theme().text
-                                                                   : theme().muted;
-      case kSortRole: return index.column() >= kTime ? QVariant(ms) : QVariant(text(index));
-      case MeterDelegate::kFractionRole: return ms / times_->slowestMs;
-      default: return {};
-    }
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    MeterDelegate::initStyleOption(option, index);
+    if (rows_.columns()[index.column()] == ProfileColumn::Node) option->textElideMode = Qt::ElideLeft;
   }
 
  private:
-  QString text(const QModelIndex& index) const {
-    const StepInfo& step = (*times_->steps)[index.row()];
-    const double ms = times_->ms[index.row()];
-    switch (index.column()) {
-      case kOps: return stepLabel(*document_, step);
-      case kStage: {
-        const int section = sectionOf(*document_, times_->leads[index.row()]);
-        return section < 0 ? QString() : displayText(document_->sections[section].name);
-      }
-      case kKernel: return displayText(step.kernel);
-      case kBackend: return (step.fallbackReason.empty() ? "" : "↪ ") + displayText(step.backend);
-      case kTime: return ms < 0 ? "idle" : timeText(ms);
-      default: return ms <= 0 ? QString() : QString::number(100 * ms / times_->totalMs, 'f', 1) + '%';
-    }
-  }
-
-  std::shared_ptr<const Document> document_;
-  std::shared_ptr<const StepTimes> times_;
+  const ProfileModel& rows_;
 };
 
-class ProfilePanel : public QTreeView {
+QLabel* yieldingLabel(const char* name, const char* role) {
+  QLabel* label = plainLabel({}, role);
+  label->setObjectName(name);
+  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  return label;
+}
+
+void setLine(QLabel& label, const QString& text) {
+  label.setText(text);
+  label.setToolTip(plainTooltip(text));
+  label.setVisible(!text.isEmpty());
+}
+
+QString originOf(const ProfileController::Named& named) {
+  const RecordedPlan& plan = *named.recording.plan;
+  return named.name + " (" + displayText(plan.title + ", " + settingsText(plan)) + ")";
+}
+
+class ProfilePanel : public QWidget {
  public:
-  explicit ProfilePanel(Workspace& workspace)
-      : workspace_(workspace), steps_(new ProfileModel(this)), sorted_(new QSortFilterProxyModel(this)) {
-    setObjectName("profile");
-    setAccessibleName("Profile");
-    sorted_->setSourceModel(steps_);
-    sorted_->setSortRole(kSortRole);
-    setModel(sorted_);
-    setRootIsDecorated(false);
-    setUniformRowHeights(true);
-    setItemDelegateForColumn(kShare, new MeterDelegate(this, 56));
-    setSortingEnabled(true);
-    sortByColumn(kTime, Qt::DescendingOrder);
-    for (int column = 0; const int width : {240, 86, 220, 132, 76}) setColumnWidth(column++, width);
-    connect(&workspace, &Workspace::timesChanged, this, [this] {
-      // Rows hold still under the pointer, so that they can be clicked.
-      const bool sorts = !viewport()->underMouse();
-      if (sorted_->dynamicSortFilter() != sorts) sorted_->setDynamicSortFilter(sorts);
-      setColumnHidden(kStage, workspace_.showsFile());
-      if (steps_->show(workspace_)) followSelection();
-    });
+  ProfilePanel(Workspace& workspace, ProfileController& profiles, QMenu& commands)
+      : workspace_(workspace), profiles_(profiles) {
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addLayout(makeTopRow(commands));
+    for (QLabel* line : {openedLine_, baselineLine_}) {
+      line->setContentsMargins(12, 0, 12, 0);
+      column->addWidget(line);
+    }
+    column->addWidget(makeCharts());
+    column->addWidget(makeTable(), 1);
+    empty_->setAlignment(Qt::AlignCenter);
+    empty_->setWordWrap(true);
+    column->addWidget(empty_, 1);
+    // Only a panel in view is painted, so a hidden one never asks for figures.
+    connect(&profiles, &ProfileController::changed, this, [this] { update(0, 0, 1, 1); });
+    connect(&profiles, &ProfileController::shownChanged, this, &ProfilePanel::showProfile);
     connect(&workspace, &Workspace::selectionChanged, this, &ProfilePanel::followSelection);
-    connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& rows) {
-      if (isFollowing_ || rows.isEmpty() || !workspace_.times()) return;
-      workspace_.select(workspace_.times()->leads[sorted_->mapToSource(rows.indexes().front()).row()]);
-    });
+    showProfile();
   }
 
  protected:
-  void paintEvent(QPaintEvent* event) override {
-    QTreeView::paintEvent(event);
-    if (sorted_->rowCount() > 0) return;
-    QPainter painter(viewport());
-    drawLabel(painter, viewport()->rect(), "Steps are timed here when a pipeline or a model runs.", font(),
-              theme().muted, Qt::AlignHCenter);
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QMetaObject::invokeMethod(&profiles_, &ProfileController::refresh, Qt::QueuedConnection);
   }
 
  private:
+  QLayout* makeTopRow(QMenu& commands) {
+    auto* grouping = new QComboBox;
+    grouping->setObjectName("profileRows");
+    grouping->setAccessibleName("Rows of the profile");
+    grouping->addItems({"By step", "By op kind", "By group"});  // in the order of Grouping
+    connect(grouping, &QComboBox::currentIndexChanged, this,
+            [this](int index) { profiles_.setGrouping(static_cast<Grouping>(index)); });
+    auto* button = new QPushButton("Save, compare");
+    button->setObjectName("profileCommands");
+    button->setAccessibleName("Save, open, compare or export a profile");
+    button->setMenu(&commands);
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(12, 0, 12, 0);
+    row->setSpacing(10);
+    row->addWidget(grouping);
+    row->addWidget(summary_, 1);
+    row->addWidget(button);
+    return row;
+  }
+
+  QWidget* makeCharts() {
+    charts_->setFixedHeight(kChartHeight);
+    auto* row = new QHBoxLayout(charts_);
+    row->setContentsMargins(12, 0, 12, 0);
+    row->setSpacing(12);
+    row->addWidget(history_, 3);
+    row->addWidget(timeline_, 7);
+    return charts_;
+  }
+
+  QWidget* makeTable() {
+    table_->setObjectName("profile");
+    table_->setAccessibleName("Profile");
+    table_->setModel(rows_);
+    table_->setUniformRowHeights(true);
+    table_->setIndentation(14);
+    table_->setWordWrap(false);
+    table_->setItemDelegate(new CellDelegate(*rows_));
+    table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table_->setMinimumHeight(40);
+    table_->header()->setSortIndicator(-1, Qt::DescendingOrder);
+    table_->setSortingEnabled(true);
+    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this](const QItemSelection& rows) {
+      if (!isLinking_ && !rows.isEmpty()) selectInGraph(rows_->rowAt(rows.indexes().front()).slowestStep);
+    });
+    return table_;
+  }
+
+  void showProfile() {
+    const auto& shown = profiles_.shown();
+    showLines();
+    charts_->setVisible(shown != nullptr);
+    table_->setVisible(shown != nullptr);
+    empty_->setVisible(shown == nullptr);
+    history_->show(shown);
+    timeline_->show(shown, history_->pickedFrame());
+    // Rows hold still under the pointer, so that they can be clicked.
+    if (!rows_->show(shown, !table_->viewport()->underMouse()) || !shown) return;
+    table_->setRootIsDecorated(shown->table.grouping != Grouping::Step);
+    for (int section = 0; const ProfileColumn column : rows_->columns())
+      table_->setColumnWidth(section++, widthOf(column));
+    table_->header()->setSortIndicator(rows_->sortedSection(), table_->header()->sortIndicatorOrder());
+    if (shown->table.grouping == Grouping::Scope && rows_->rowCount() == 1) table_->expandToDepth(0);
+    followSelection();
+  }
+
+  void showLines() {
+    const auto& shown = profiles_.shown();
+    QString summary = shown ? displayText(summaryText(shown->table.recording)) : QString();
+    if (shown && shown->summary.frames == 0 && workspace_.showsFile() && !profiles_.opened())
+      summary += ". Profile the model for steady times.";
+    summary_->setText(summary);
+    setLine(*openedLine_, profiles_.opened() ? "Showing " + originOf(*profiles_.opened()) : QString());
+    QString baseline = profiles_.baseline() ? "Compared with " + originOf(*profiles_.baseline()) : QString();
+    if (profiles_.baseline() && shown && shown->table.baseline) {
+      baseline = displayText(changeText(*shown->table.baseline, shown->table.recording)) + " against " +
+                 originOf(*profiles_.baseline());
+    }
+    setLine(*baselineLine_, baseline);
+  }
+
+  void selectInGraph(int step) {
+    timeline_->highlight(step);
+    if (step < 0 || profiles_.shown()->nodeOfStep[step] == kNoNode) return;
+    const QScopedValueRollback linking(isLinking_, true);
+    workspace_.select(profiles_.shown()->nodeOfStep[step]);
+  }
+
+  void selectInTable(int step) {
+    const QScopedValueRollback linking(isLinking_, true);
+    if (step < 0) return table_->clearSelection();
+    table_->setCurrentIndex(rows_->indexOfStep(step));
+    table_->scrollTo(rows_->indexOfStep(step));
+  }
+
   void followSelection() {
-    const auto& times = workspace_.times();
-    const NodeId node = workspace_.selection();
-    const QModelIndexList rows = selectionModel()->selectedRows();
-    if (times && !rows.isEmpty() && times->leads[sorted_->mapToSource(rows.front()).row()] == node) return;
-    const int step = times && node != kNoNode ? times->nodes[node].step : -1;
-    isFollowing_ = true;
-    step < 0 ? clearSelection() : setCurrentIndex(sorted_->mapFromSource(steps_->index(step, 0)));
-    isFollowing_ = false;
+    if (isLinking_ || !profiles_.shown()) return;
+    const int step = profiles_.shown()->stepOf(workspace_.selection());
+    timeline_->highlight(step);
+    selectInTable(step);
   }
 
   Workspace& workspace_;
-  ProfileModel* steps_;
-  QSortFilterProxyModel* sorted_;
-  bool isFollowing_ = false;
+  ProfileController& profiles_;
+  bool isLinking_ = false;  // one view is passing its selection to the others
+  QLabel* summary_ = yieldingLabel("profileSummary", "");
+  QLabel* openedLine_ = yieldingLabel("profileOpened", "muted");
+  QLabel* baselineLine_ = yieldingLabel("profileBaseline", "muted");
+  QLabel* empty_ =
+      plainLabel("Track hands, or open a model and choose Run > Profile the Model, to time each step.", "muted");
+  QWidget* charts_ = new QWidget;
+  FrameHistory* history_ = new FrameHistory([this] { timeline_->show(profiles_.shown(), history_->pickedFrame()); });
+  TimelineView* timeline_ = new TimelineView([this](int step) {
+    selectInTable(step);
+    selectInGraph(step);
+  });
+  QTreeView* table_ = new QTreeView;
+  ProfileModel* rows_ = new ProfileModel(this);
 };
 
 }  // namespace
 
-QWidget* makeProfilePanel(Workspace& workspace) { return new ProfilePanel(workspace); }
+QWidget* makeProfilePanel(Workspace& workspace, ProfileController& profiles, QMenu& commands) {
+  return new ProfilePanel(workspace, profiles, commands);
+}
 
 }  // namespace opscope

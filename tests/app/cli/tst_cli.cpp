@@ -57,6 +57,22 @@ class TestCli : public QObject {
     QVERIFY(!profile["steps"][0]["nodes"].toArray().isEmpty());
   }
 
+  void aSavedProfileOpensComparesAndExports() {
+    const QTemporaryDir folder;
+    const QString saved = folder.filePath("a.opsprofile");
+    const QJsonObject first = cli({"profile", model_, "--runs", "2", "--json", "--save", saved}).json();
+    const QJsonObject again = cli({"profile", "--open", saved, "--baseline", saved, "--by", "op", "--json", "--csv",
+                                   folder.filePath("a.csv"), "--trace", folder.filePath("a.json")})
+                                  .json();
+    QVERIFY(qAbs(again["baseline"]["median_ms"].toDouble() - first["median_ms"].toDouble()) < 1e-5);
+    QCOMPARE(again["steps"][0]["nodes"], first["steps"][0]["nodes"]);
+    QVERIFY(again["groups"][0]["name"].toString().contains("CONV_2D"));
+    QVERIFY(QFile(folder.filePath("a.csv")).size() > 0 && QFile(folder.filePath("a.json")).size() > 0);
+    QVERIFY(cli({"profile", "--open", saved, "--baseline", saved}).out.contains("Change"));
+    QCOMPARE(cli({"profile", "--open", saved, "--csv", saved}).status, 2);
+    QVERIFY(cli({"profile", "--open", model_}).err.contains("not an opscope profile"));
+  }
+
   void handsPrintsALineForEachFrame() {
     const QStringList lines = cli({"hands", "demo", "--frames", "3", "--json"}).out.trimmed().split('\n');
     QCOMPARE(lines.size(), 3);

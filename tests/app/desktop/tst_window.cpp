@@ -84,6 +84,7 @@ class WindowTest : public WindowFixture {
     auto* table = window().findChild<QTreeView*>("profile");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand() && canvas->scene(), kPatienceMs);
     QVERIFY(canvas->visibleRect().contains(canvas->scene()->regions.back().entry));
+    QTRY_VERIFY(table->model()->rowCount() > 1);
     const QModelIndex row = table->model()->index(1, 0);
     const QString ops = row.data().toString();
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(row).center());
@@ -133,7 +134,7 @@ class WindowTest : public WindowFixture {
     choose("backend", "eigen");
     run("Profile");
     QVERIFY(showsLabel("median of"));
-    QVERIFY(find<QTreeView>("profile")->model()->rowCount() > 10);
+    QTRY_VERIFY(find<QTreeView>("profile")->model()->rowCount() > 10);
     QVERIFY(workspace().times()->totalMs > 0);
     QVERIFY(std::ranges::count(*workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
     QVERIFY(window().minimumSizeHint().width() <= 1366 && window().minimumSizeHint().height() <= 700);

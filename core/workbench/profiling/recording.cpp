@@ -1,0 +1,135 @@
+#include "core/workbench/profiling/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/runtime/workers.hpp"
+#include "core/tensor/text.hpp"
+
+namespace opscope {
+namespace {
+
+int stageOf(const Document& document, const std::vector<NodeId>& nodes) {
+  for (int i = 0; !nodes.empty() && i < std::ssize(document.sections); ++i) {
+    if (nodes.front() < document.sections[i].firstNode + document.sections[i].nodeCount) return i;
+  }
+  return -1;
+}
+
+RecordedStep describe(const Document& document, const StepInfo& info) {
+  const Graph& graph = *document.graph;
+  const auto runs = [&](NodeId id) { return !document.nodes[id].folded && !graph.node(id).isConstant(); };
+  RecordedStep step{.info = info, .stage = stageOf(document, info.nodes)};
+  std::ranges::stable_partition(step.info.nodes, runs);
+  for (const NodeId id : step.info.nodes) {
+    step.nodes.push_back(graph.node(id).name);
+    if (runs(id)) step.ops.push_back(graph.node(id).op);
+  }
+  return step;
+}
+
+std::string changeOf(std::string_view name, double before, double after) {
+  const std::string percent = before > 0 ? fmt::format(" ({:+.0f}%)", 100 * (after - before) / before) : "";
+  return fmt::format("{} {} → {} ms{}", name, msText(before), msText(after), percent);
+}
+
+}  // namespace
+
+std::string RecordedStep::label() const { return ops.empty() ? info.kernel : joined(ops, " + "); }
+
+std::vector<const FrameTimes*> Recording::measuredFrames() const {
+  const bool isAllWarmUp = std::ranges::all_of(frames, [](const auto& frame) { return frame->isWarmUp; });
+  std::vector<const FrameTimes*> measured;
+  for (const auto& frame : frames) {
+    if (isAllWarmUp || !frame->isWarmUp) measured.push_back(frame.get());
+  }
+  return measured;
+}
+
+Recorder::Recorder(const Document& document, const std::vector<StepInfo>& steps, const RunSettings& settings,
+                   size_t capacity)
+    : capacity_(capacity), hasRun_(steps.size()) {
+  RecordedPlan plan{.title = document.title,
+                    .backend = settings.backend == "auto" ? backendNames().front() : settings.backend,
+                    .threads = settings.threads > 0 ? settings.threads : Workers::coreCount(),
+                    .isFused = settings.fuse};
+  for (const Section& section : document.sections) plan.stages.push_back(section.name);
+  for (const StepInfo& step : steps) plan.steps.push_back(describe(document, step));
+  recording_.plan = std::make_shared<const RecordedPlan>(std::move(plan));
+}
+
+void Recorder::add(FrameTimes frame) {
+  frame.stepMs.resize(hasRun_.size(), -1);
+  frame.stageRuns.resize(recording_.plan->stages.size(), 1);
+  for (size_t step = 0; step < hasRun_.size(); ++step) {
+    if (frame.stepMs[step] < 0 || hasRun_[step]) continue;
+    hasRun_[step] = true;
+    frame.isWarmUp = true;
+  }
+  auto& frames = recording_.frames;
+  if (!frame.isWarmUp && ++measured_ > capacity_)
+    frames.erase(std::ranges::find_if(frames, [](const auto& old) { return !old->isWarmUp; }));
+  frames.push_back(std::make_shared<const FrameTimes>(std::move(frame)));
+}
+
+Recording recordingOf(const Document& document, const Profile& profile, const RunSettings& settings) {
+  std::vector<StepInfo> steps(profile.steps.size());
+  std::ranges::transform(profile.steps, steps.begin(), &StepProfile::info);
+  Recorder recorder(document, steps, settings, profile.frames.size());
+  for (const FrameTimes& frame : profile.frames) recorder.add(frame);
+  return recorder.recording();
+}
+
+FrameSummary summariseFrames(const Recording& recording) {
+  std::vector<const FrameTimes*> frames = recording.measuredFrames();
+  if (frames.empty()) return {};
+  std::ranges::stable_sort(frames, {}, &FrameTimes::totalMs);
+  std::vector<double> totals(frames.size());
+  std::ranges::transform(frames, totals.begin(), &FrameTimes::totalMs);
+  const FrameTimes& first = *recording.frames.front();
+  FrameSummary summary{.minMs = totals.front(),
+                       .p50Ms = percentile(totals, 0.5),
+                       .p95Ms = percentile(totals, 0.95),
+                       .warmUpMs = first.isWarmUp ? first.totalMs : -1,
+                       .typical = frames[(frames.size() - 1) / 2]};
+  for (const FrameTimes* frame : frames) {
+    if (frame->isWarmUp) continue;
+    ++summary.frames;
+    summary.dropped += frame->dropped;
+  }
+  return summary;
+}
+
+std::string summaryText(const Recording& recording) {
+  const FrameSummary summary = summariseFrames(recording);
+  if (summary.frames == 0) return fmt::format("Only the warm-up: {} ms", msText(summary.p50Ms));
+  const bool isPipeline = !recording.plan->stages.empty();
+  std::string text = fmt::format("p50 {} ms · p95 {} ms", msText(summary.p50Ms), msText(summary.p95Ms));
+  if (isPipeline) text += fmt::format(" · {} dropped", summary.dropped);
+  text += fmt::format(" · {} {}{}", summary.frames, isPipeline ? "frame" : "run", summary.frames == 1 ? "" : "s");
+  if (summary.warmUpMs >= 0) text += fmt::format(" · warm-up {} ms", msText(summary.warmUpMs));
+  return text;
+}
+
+std::string settingsText(const RecordedPlan& plan) {
+  return fmt::format("{}, {} thread{}, {}", plan.backend, plan.threads, plan.threads == 1 ? "" : "s",
+                     plan.isFused ? "fused" : "not fused");
+}
+
+std::string changeText(const Recording& before, const Recording& after) {
+  const FrameSummary from = summariseFrames(before);
+  const FrameSummary to = summariseFrames(after);
+  return changeOf("p50", from.p50Ms, to.p50Ms) + " · " + changeOf("p95", from.p95Ms, to.p95Ms);
+}
+
+double percentile(const std::vector<double>& sorted, double fraction) {
+  const double place = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<size_t>(place);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
+}
+
+std::string msText(double ms) { return fmt::format("{:.{}f}", ms, ms < 1 ? 3 : ms < 10 ? 2 : ms < 100 ? 1 : 0); }
+
+}  // namespace opscope

@@ -1,0 +1,41 @@
+#include "core/workbench/profiling/timeline.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace opscope {
+
+Timeline timelineOf(const RecordedPlan& plan, const FrameTimes& frame) {
+  Timeline timeline;
+  double now = 0;
+  for (int step = 0; step < std::ssize(plan.steps); ++step) {
+    if (frame.stepMs[step] < 0) continue;
+    const double start = now;
+    now += frame.stepMs[step];
+    timeline.steps.push_back({step, start, now});
+    const int stage = plan.steps[step].stage;
+    if (stage < 0) continue;
+    if (timeline.stages.empty() || timeline.stages.back().index != stage) timeline.stages.push_back({stage, start});
+    timeline.stages.back().endMs = now;
+  }
+  timeline.totalMs = std::max(frame.totalMs, now);
+  return timeline;
+}
+
+std::string stageLabel(const RecordedPlan& plan, const FrameTimes& frame, int stage) {
+  const int runs = frame.stageRuns[stage];
+  return runs > 1 ? plan.stages[stage] + " ×" + std::to_string(runs) : plan.stages[stage];
+}
+
+std::vector<int> opColorsOf(const RecordedPlan& plan) {
+  std::map<std::string, int> known;
+  std::vector<int> colors;
+  colors.reserve(plan.steps.size());
+  for (const RecordedStep& step : plan.steps) {
+    const std::string& op = step.ops.empty() ? step.info.kernel : step.ops.front();
+    colors.push_back(known.try_emplace(op, static_cast<int>(known.size())).first->second);
+  }
+  return colors;
+}
+
+}  // namespace opscope

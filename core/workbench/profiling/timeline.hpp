@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/workbench/profiling/recording.hpp"
+
+namespace opscope {
+
+struct TimeSlice {
+  int index = 0;  ///< of the step or the stage
+  double startMs = 0;
+  double endMs = 0;
+};
+
+/// One frame's steps end to end, in the order in which they ran. What the frame spent outside them comes last.
+struct Timeline {
+  std::vector<TimeSlice> stages;
+  std::vector<TimeSlice> steps;
+  double totalMs = 0;
+};
+
+Timeline timelineOf(const RecordedPlan& plan, const FrameTimes& frame);
+/// "landmarks", or "landmarks ×2" where the frame ran it twice.
+std::string stageLabel(const RecordedPlan& plan, const FrameTimes& frame, int stage);
+/// For each step, a number that it shares with the steps that start with the same op.
+std::vector<int> opColorsOf(const RecordedPlan& plan);
+
+}  // namespace opscope

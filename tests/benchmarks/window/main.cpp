@@ -1,0 +1,109 @@
+// How long the GUI thread takes to answer while a model runs live in the real window.
+// Usage: opscope-window-benchmark SECONDS [MODEL]
+#include <fmt/core.h>
+
+#include <QApplication>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QTimer>
+#include <QTreeView>
+#include <thread>
+
+#include "core/tensor/error.hpp"
+#include "core/workbench/profiling/recording.hpp"
+#include "widgets/graph/graph_canvas.hpp"
+#include "widgets/main_window.hpp"
+
+using namespace opscope;
+using namespace std::chrono_literals;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr double kLimitMs = 50;
+/// Not a divisor of a frame's time, so that the questions fall on every part of a frame.
+constexpr auto kAskEvery = 7ms;
+
+void spin(std::chrono::milliseconds time) {
+  QEventLoop loop;
+  QTimer::singleShot(time, &loop, &QEventLoop::quit);
+  loop.exec();
+}
+
+void waitUntil(const char* what, const std::function<bool()>& holds) {
+  const auto deadline = Clock::now() + 60s;
+  while (!holds()) {
+    if (Clock::now() > deadline) fail("gave up waiting for {}. Try the same in the window, to see why", what);
+    spin(50ms);
+  }
+}
+
+/// Another thread asks on a fixed schedule, and never waits for an answer: a stall counts for as long as it lasts.
+std::vector<double> answerTimes(std::chrono::seconds duration) {
+  std::vector<double> times;
+  QObject receiver;
+  std::jthread asker([&](const std::stop_token& stop) {
+    for (auto next = Clock::now(); !stop.stop_requested(); next += kAskEvery) {
+      std::this_thread::sleep_until(next);
+      const auto answer = [&times, asked = Clock::now()] {
+        times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - asked).count());
+      };
+      QMetaObject::invokeMethod(&receiver, answer, Qt::QueuedConnection);
+    }
+  });
+  spin(duration);
+  asker = {};
+  QCoreApplication::sendPostedEvents(&receiver);
+  std::ranges::sort(times);
+  return times;
+}
+
+void streamIntoModel(MainWindow& window) {
+  ModelController& model = window.model();
+  waitUntil("the model", [&] { return model.graph() != nullptr; });
+  model.feed(0, {}, true);
+  model.start(ModelController::Task::Run);
+  waitUntil("a result", [&] { return model.result() != nullptr; });
+  // As Profile would, this brings the profiler forward in the place of the outputs.
+  emit model.answered(ModelController::Task::Profile);
+}
+
+int measure(std::chrono::seconds duration, const QString& model) {
+  MainWindow window;
+  window.resize(1366, 768);
+  window.show();
+  window.start({.source = {.source = "demo"}}, model);
+  if (model.isEmpty()) {
+    waitUntil("a hand", [&] { return window.live().frame() && !window.live().frame()->hands.empty(); });
+  } else {
+    streamIntoModel(window);
+  }
+  const auto* table = window.findChild<QTreeView*>("profile");
+  waitUntil("the graph and the profile",
+            [&] { return window.findChild<GraphCanvas*>()->scene() && !table->visibleRegion().isEmpty(); });
+  int updates = 0;
+  QObject counter;
+  QObject::connect(table->model(), &QAbstractItemModel::layoutChanged, &counter, [&updates] { ++updates; });
+  const std::vector<double> times = answerTimes(duration);
+  if (updates == 0) fail("the profile did not change, so nothing was running. Check the model in the window");
+  const double p99 = percentile(times, 0.99);
+  fmt::print("{}: {} answers, p50 {:.1f} ms, p99 {:.1f} ms, slowest {:.1f} ms; {} updates of the profile\n",
+             window.workspace().document()->title, times.size(), percentile(times, 0.5), p99, times.back(), updates);
+  return p99 <= kLimitMs ? 0 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const QApplication application(argc, argv);
+  const QTemporaryDir settings;
+  QApplication::setOrganizationName("opscope");
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
+  const int seconds = QApplication::arguments().value(1).toInt();
+  if (seconds < 1) fail("usage: opscope-window-benchmark SECONDS [MODEL]");
+  return measure(std::chrono::seconds(seconds), QApplication::arguments().value(2));
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 2;
+}

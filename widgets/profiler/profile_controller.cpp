@@ -1,0 +1,161 @@
+#include "widgets/profiler/profile_controller.hpp"
+
+#include <QFileInfo>
+#include <QTime>
+
+#include "core/workbench/profiling/profile_file.hpp"
+#include "widgets/model/model_controller.hpp"
+
+namespace opscope {
+namespace {
+
+constexpr auto kTopic = "profile";
+/// Ten seconds of a usual camera.
+constexpr size_t kFramesKept = 300;
+
+}  // namespace
+
+ProfileController::ProfileController(Workspace& workspace, LiveController& live, ModelController& model,
+                                     QObject* parent)
+    : QObject(parent), workspace_(workspace), live_(live), model_(model) {
+  connect(&workspace, &Workspace::documentChanged, this, &ProfileController::followDocument);
+  connect(&live, &LiveController::frameArrived, this, &ProfileController::recordFrame);
+  connect(&live, &LiveController::figuresChanged, this, [this] {
+    if (!opened_) markChanged();
+  });
+  connect(&live, &LiveController::stateChanged, this, &ProfileController::markChanged);
+  connect(&model, &ModelController::resultChanged, this, &ProfileController::recordRuns);
+  connect(&model, &ModelController::answered, this, [this](ModelController::Task task) {
+    if (task == ModelController::Task::Profile) close();
+  });
+}
+
+const Recording* ProfileController::recording() const {
+  if (opened_) return &opened_->recording;
+  return recorder_ ? &recorder_->recording() : nullptr;
+}
+
+void ProfileController::followDocument() {
+  // What is under way would tie steps to the nodes of the last document.
+  refreshing_.cancel();
+  isRefreshing_ = false;
+  shown_.reset();
+  emit shownChanged();
+  forget();
+}
+
+void ProfileController::forget() {
+  recorder_.reset();
+  steps_.reset();
+  markChanged();
+}
+
+void ProfileController::markChanged() {
+  isStale_ = true;
+  emit changed();
+}
+
+Recorder& ProfileController::recorderFor(const Steps& steps) {
+  if (std::exchange(steps_, steps) != steps)
+    recorder_.emplace(*workspace_.document(), *steps, live_.settings().run, kFramesKept);
+  return *recorder_;
+}
+
+void ProfileController::recordFrame() {
+  const auto& frame = live_.frame();
+  if (!frame || !frame->steps || frame->document != workspace_.document()) return;
+  FrameTimes times{frame->trackMs, frame->stepMs};
+  times.dropped = std::max<int64_t>(frame->droppedFrames - std::exchange(droppedSoFar_, frame->droppedFrames), 0);
+  for (const StageTime& stage : frame->stages) times.stageRuns.push_back(stage.runs);
+  recorderFor(frame->steps).add(std::move(times));
+}
+
+void ProfileController::recordRuns() {
+  const auto& run = model_.result();
+  if (!run) return forget();
+  for (const FrameTimes& frame : run->frames) recorderFor(run->steps).add(frame);
+  markChanged();
+}
+
+std::function<ProfileTable()> ProfileController::tableMaker() const {
+  return [now = *recording(), grouping = grouping_, before = baseline_] {
+    return tabulate(now, grouping, before ? std::optional(before->recording) : std::nullopt);
+  };
+}
+
+void ProfileController::refresh() {
+  if (isRefreshing_ || !std::exchange(isStale_, false)) return;
+  const auto show = [this](const std::shared_ptr<const ShownProfile>& shown) {
+    isRefreshing_ = false;
+    shown_ = shown;
+    emit shownChanged();
+    if (isStale_) emit changed();
+  };
+  if (!recording()) return show(nullptr);
+  isRefreshing_ = true;
+  refreshing_.start(
+      [show, make = tableMaker(), document = workspace_.document()](const std::stop_token&) {
+        return [show, shown = std::make_shared<const ShownProfile>(make(), document.get())] { show(shown); };
+      },
+      [this, show](const QString& message) {
+        show(nullptr);
+        complain("The profile cannot be shown: " + message);
+      });
+}
+
+void ProfileController::setGrouping(Grouping grouping) {
+  grouping_ = grouping;
+  markChanged();
+}
+
+void ProfileController::open(const QString& path) { read(path, opened_); }
+
+void ProfileController::close() {
+  opened_.reset();
+  markChanged();
+}
+
+void ProfileController::openBaseline(const QString& path) { read(path, baseline_); }
+
+void ProfileController::keepAsBaseline() {
+  if (!recording()) return;
+  baseline_ = opened_ ? *opened_ : Named{*recording(), "the profile of " + QTime::currentTime().toString()};
+  markChanged();
+}
+
+void ProfileController::dropBaseline() {
+  baseline_.reset();
+  markChanged();
+}
+
+void ProfileController::read(const QString& path, std::optional<Named>& into) {
+  workspace_.withdraw(kTopic);
+  reading_.start(
+      [this, path, &into](const std::stop_token&) {
+        return [this, &into, named = Named{openProfile(path.toStdString()), QFileInfo(path).fileName()}] {
+          into = named;
+          markChanged();
+          emit fileOpened();
+        };
+      },
+      [this](const QString& message) { complain(message); });
+}
+
+void ProfileController::write(const QString& path,
+                              const std::function<std::string(const std::stop_token&)>& makeBytes) {
+  workspace_.post({kTopic, "Writing " + path + "…"});
+  const std::string model = workspace_.showsFile() ? workspace_.document()->path : std::string();
+  writing_.start(
+      [this, path, model, makeBytes](const std::stop_token& stop) {
+        refuseToOverwrite(model, path.toStdString());
+        writeFileAtomically(path.toStdString(), makeBytes(stop));
+        return [this, path] { workspace_.post({kTopic, "Saved " + path}); };
+      },
+      [this](const QString& message) { complain(message); });
+}
+
+void ProfileController::complain(const QString& message) {
+  workspace_.post({kTopic, message.left(1).toUpper() + message.mid(1), true});
+}
+
+}  // namespace opscope
