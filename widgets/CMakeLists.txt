@@ -1,4 +1,4 @@
-opscope_library(widgets USES workbench layout capture PUBLIC Qt6::Widgets PRIVATE Qt6::Svg spdlog::spdlog)
+opscope_library(widgets USES workbench drawing capture PUBLIC Qt6::Widgets PRIVATE Qt6::Svg spdlog::spdlog)
 set_target_properties(opscope_widgets PROPERTIES AUTOMOC ON)
 # The time goes into Qt's own painting, so more optimisation would only slow the build.
 target_compile_options(opscope_widgets PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)

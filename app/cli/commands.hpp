@@ -10,6 +10,7 @@ Command runCommand();
 Command profileCommand();
 Command handsCommand();
 Command checkCommand();
+Command drawCommand();
 Command matrixCommand();
 Command compareCommand();
 Command explainCommand();

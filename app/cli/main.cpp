@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   spdlog::set_pattern("%l: %v");
   const std::vector<Command> commands{
       infoCommand(),    runCommand(),     profileCommand(), handsCommand(), checkCommand(),   matrixCommand(),
-      compareCommand(), explainCommand(), fixCommand(),     cutCommand(),   installCommand(),
+      compareCommand(), explainCommand(), fixCommand(),     cutCommand(),   installCommand(), drawCommand(),
   };
   try {
     const Status status = parseAndRun(commands, argc, argv);

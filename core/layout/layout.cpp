@@ -10,7 +10,7 @@
 namespace opscope::layout {
 
 Geometry arrange(const std::vector<Box>& boxes, const std::vector<Link>& links, const Spacing& spacing,
-                 std::stop_token stop) {
+                 std::stop_token stop, double effort) {
   const auto isBox = [&](int32_t index) { return index >= 0 && index < std::ssize(boxes); };
   for (const Link& link : links) {
     if (!isBox(link.from) || !isBox(link.to)) throw std::out_of_range("A link names a box that does not exist.");
@@ -18,7 +18,7 @@ Geometry arrange(const std::vector<Box>& boxes, const std::vector<Link>& links, 
   if (boxes.empty()) return {};
 
   const Layering layering = buildLayers(boxes.size(), links);
-  const Ordering order = orderLayers(layering.graph, stop);
+  const Ordering order = orderLayers(layering.graph, effort, stop);
   if (stop.stop_requested()) return {};
   return draw(boxes, links, layering, placeHorizontally(layering.graph, order, boxes, spacing), spacing);
 }

@@ -51,7 +51,8 @@ struct Geometry {
 };
 
 /// A layered drawing that flows from top to bottom. Gives an empty one when asked to stop.
+/// Drawings that are made together split an `effort` of 1 between them.
 Geometry arrange(const std::vector<Box>& boxes, const std::vector<Link>& links, const Spacing& spacing = {},
-                 std::stop_token stop = {});
+                 std::stop_token stop = {}, double effort = 1);
 
 }  // namespace opscope::layout

@@ -150,8 +150,8 @@ class Untangler {
 
 }  // namespace
 
-Ordering orderLayers(const LayeredGraph& graph, const std::stop_token& stop) {
-  const size_t allSweeps = kEffort / graph.size();
+Ordering orderLayers(const LayeredGraph& graph, double effort, const std::stop_token& stop) {
+  const size_t allSweeps = static_cast<size_t>(kEffort * effort) / graph.size();
   const size_t attempts = std::clamp<size_t>(allSweeps / kSweepsPerAttempt, 1, kMostAttempts);
   const size_t sweeps = std::clamp(allSweeps, kFewestSweeps, kSweepsPerAttempt);
 

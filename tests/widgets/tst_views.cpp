@@ -5,6 +5,7 @@
 #include <QTreeWidget>
 #include <QWindow>
 
+#include "core/workbench/graph_drawing.hpp"
 #include "widgets/graph/graph_input.hpp"
 #include "widgets/graph/search_box.hpp"
 #include "widgets/panels/panels.hpp"
@@ -34,6 +35,10 @@ std::shared_ptr<Document> sampleDocument() {
   return document;
 }
 
+drawing::Scene sceneOf(const std::shared_ptr<const Document>& document, int badgeCount) {
+  return drawing::buildScene(drawingSourceOf(document), badgeCount);
+}
+
 StepTimes::Steps sampleSteps() {
   return std::make_shared<std::vector<StepInfo>>(std::vector<StepInfo>{
       {"conv + relu", "simd", {kDequantize, kConv, kRelu}}, {"odd", "reference", {kOdd}, "simd has no such kernel"}});
@@ -46,15 +51,15 @@ class ViewsTest : public QObject {
 
  private slots:
   void constantsLiveInsideTheirReaders() {
-    const Scene scene = buildScene(sampleDocument(), 4);
+    const drawing::Scene scene = sceneOf(sampleDocument(), 4);
     QCOMPARE(scene.cards.size(), 4U);
     QCOMPARE(scene.edges.size(), 3U);
     QCOMPARE(scene.cardFor(kWeights), scene.cardFor(kConv));
-    QCOMPARE(scene.cardFor(kConv)->constants, QString("3×3×3×4"));
+    QCOMPARE(scene.cardFor(kConv)->detail, std::string("const  3×3×3×4"));
   }
 
   void moreBadgesStayInsideTheCard() {
-    const Scene scene = buildScene(sampleDocument(), 9);
+    const drawing::Scene scene = sceneOf(sampleDocument(), 9);
     const Card& card = *scene.cardFor(kConv);
     for (int i = 0; i < 9; ++i) QVERIFY(card.box.contains(card.badgeBox(i)));
   }
@@ -62,7 +67,7 @@ class ViewsTest : public QObject {
   void sectionsStandApart() {
     const auto document = sampleDocument();
     document->sections = {{"first", "", kInput, kOdd}, {"second", "only sometimes", kOdd, 1}};
-    const Scene scene = buildScene(document, 4);
+    const drawing::Scene scene = sceneOf(document, 4);
     QCOMPARE(scene.regions.size(), 2U);
     QVERIFY(!scene.regions[0].box.intersects(scene.regions[1].box));
     QVERIFY(scene.regions[1].box.contains(scene.cardFor(kOdd)->box));
@@ -122,8 +127,8 @@ class ViewsTest : public QObject {
     QTRY_VERIFY(canvas.scene());
     QCOMPARE(canvas.zoom(), GraphCanvas::kReadableZoom);
     const Card& conv = *canvas.scene()->cardFor(kConv);
-    QVERIFY(explainPoint(*canvas.scene(), workspace, conv.badgeBox(0).center()).contains("constant weights"));
-    QTest::mouseClick(&canvas, Qt::LeftButton, {}, canvas.fromScene(conv.box.center()).toPoint());
+    QVERIFY(explainPoint(*canvas.scene(), workspace, toQt(conv.badgeBox(0).center())).contains("constant weights"));
+    QTest::mouseClick(&canvas, Qt::LeftButton, {}, canvas.fromScene(toQt(conv.box.center())).toPoint());
     QCOMPARE(workspace.selection(), NodeId{kConv});
     QTest::keyClick(&canvas, Qt::Key_Down);
     QCOMPARE(workspace.selection(), NodeId{kRelu});

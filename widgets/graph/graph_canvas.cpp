@@ -2,72 +2,93 @@
 
 #include <QPainter>
 
-#include "widgets/graph/scene_painter.hpp"
+#include "core/drawing/painter.hpp"
+#include "widgets/graph/scene_keeper.hpp"
+#include "widgets/graph/scene_surface.hpp"
 #include "widgets/theme/parts.hpp"
+#include "widgets/theme/theme.hpp"
 
 namespace opscope {
 namespace {
 
 constexpr double kLargestZoom = 4;
+constexpr double kSmallestZoom = 0.25;  // unless the whole graph needs less
 constexpr double kMargin = 14;
 constexpr double kRoomAfterEntry = 290;  // half a card, and the minimap
 
+const Card* highestCard(const Scene& scene, const drawing::Rect& area) {
+  const Card* highest = nullptr;
+  for (const int32_t index : scene.cardIndex.within(area)) {
+    const Card& card = scene.cards[index];
+    if (card.form != Card::Form::Connector && (!highest || card.box.y < highest->box.y)) highest = &card;
+  }
+  return highest;
+}
+
 }  // namespace
 
-GraphCanvas::GraphCanvas(Workspace& workspace) : workspace_(workspace) {
+GraphCanvas::GraphCanvas(Workspace& workspace)
+    : workspace_(workspace),
+      keeper_(std::make_unique<SceneKeeper>(workspace)),
+      labels_(std::make_unique<LabelCache>()) {
   setAccessibleName("Op graph");
   setFocusPolicy(Qt::StrongFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
   setMinimumSize(320, 160);
-  connect(&workspace, &Workspace::documentChanged, this, &GraphCanvas::layOutDocument);
-  connect(&workspace, &Workspace::selectionChanged, this, &GraphCanvas::revealSelection);
-  connect(&workspace, &Workspace::timesChanged, this, qOverload<>(&QWidget::update));
-  connect(&workspace, &Workspace::columnsChanged, this, [this] {
-    if (std::ssize(workspace_.columns()) != badgeCount_) layOutDocument();
-    update();
+  connect(&workspace, &Workspace::documentChanged, this, qOverload<>(&QWidget::update));
+  connect(keeper_.get(), &SceneKeeper::sceneReplaced, this, &GraphCanvas::followScene);
+  connect(keeper_.get(), &SceneKeeper::selectionMoved, this, &GraphCanvas::revealSelection);
+  connect(keeper_.get(), &SceneKeeper::colorsChanged, this, qOverload<>(&QWidget::update));
+  connect(keeper_.get(), &SceneKeeper::timesChanged, this, [this] {
+    if (zoom_ >= drawing::View::kTitleZoom) update();
   });
 }
 
-const Card* GraphCanvas::selectedCard() const { return scene_ ? scene_->cardFor(workspace_.selection()) : nullptr; }
+GraphCanvas::~GraphCanvas() = default;
 
-void GraphCanvas::layOutDocument() {
-  const auto document = workspace_.document();
-  // A scene with the same nodes can stay up meanwhile, since the ids of the selection and the times still fit it.
-  if (scene_ && !hasSameNodes(scene_->document.get(), document.get())) setScene(nullptr);
-  if (!document) return layout_.cancel();
-  badgeCount_ = static_cast<int>(workspace_.columns().size());
-  layout_.start(
-      [this, document, badges = badgeCount_](std::stop_token stop) {
-        auto scene = std::make_shared<const Scene>(buildScene(document, badges, std::move(stop)));
-        return [this, scene] { setScene(scene); };
-      },
-      [this](const QString& message) {
-        workspace_.post({"layout", "The graph cannot be drawn: " + message, true});
-      });
-}
+const Scene* GraphCanvas::scene() const { return keeper_->scene().get(); }
 
-void GraphCanvas::setScene(std::shared_ptr<const Scene> scene) {
-  const bool keepsView = scene_ != nullptr;
-  const bool cardsMoved = scene_ && scene && scene_->badgeCount != scene->badgeCount;
-  scene_ = std::move(scene);
+const Card* GraphCanvas::selectedCard() const { return keeper_->selectedCard(); }
+
+void GraphCanvas::choose(const Card* card) { keeper_->choose(card); }
+
+void GraphCanvas::followScene(const Scene* before) {
   emit sceneChanged();
   update();
-  if (!keepsView) showStart();
-  if (!keepsView || cardsMoved) revealSelection();
+  if (before) return keepInPlace(*before);
+  showStart();
+  revealSelection();
+}
+
+/// Holds the selected card still on the screen while the others move, or else the highest one in view.
+void GraphCanvas::keepInPlace(const Scene& before) {
+  const NodeId selection = workspace_.selection();
+  NodeId node = selection == kNoNode && selectedCard() ? selectedCard()->node : selection;
+  const Card* anchor = before.cardFor(node);
+  const drawing::Rect visible = fromQt(visibleRect());
+  const bool followsSelection = anchor && anchor->box.intersects(visible);
+  if (!followsSelection) {
+    anchor = highestCard(before, visible);
+    node = anchor ? anchor->node : kNoNode;
+  }
+  const Card* moved = scene()->cardFor(node);
+  const QPointF shift = moved ? toQt(moved->box).topLeft() - toQt(anchor->box).topLeft() : QPointF();
+  setView(corner_ + shift, std::max(zoom_, std::min(fittingZoom(), kSmallestZoom)));
+  if (followsSelection && !shift.isNull()) revealSelection();
 }
 
 double GraphCanvas::fittingZoom() const {
-  if (!scene_ || scene_->bounds.isEmpty()) return 1;
+  if (!scene() || scene()->bounds.isEmpty()) return 1;
   return std::min(
-      {(width() - 2 * kMargin) / scene_->bounds.width(), (height() - 2 * kMargin) / scene_->bounds.height(), 1.0});
+      {(width() - 2 * kMargin) / scene()->bounds.width, (height() - 2 * kMargin) / scene()->bounds.height, 1.0});
 }
 
 void GraphCanvas::setView(QPointF corner, double zoom) {
-  if (!scene_) return;
+  if (!scene()) return;
   zoom_ = zoom;
   // Some of the graph always stays in sight.
   const QSizeF reach = QSizeF(size()) / zoom_;
-  const QRectF& bounds = scene_->bounds;
+  const QRectF bounds = toQt(scene()->bounds);
   corner_ = {std::clamp(corner.x(), bounds.left() - 0.85 * reach.width(), bounds.right() - 0.15 * reach.width()),
              std::clamp(corner.y(), bounds.top() - 0.85 * reach.height(), bounds.bottom() - 0.15 * reach.height())};
   update();
@@ -75,29 +96,30 @@ void GraphCanvas::setView(QPointF corner, double zoom) {
 }
 
 void GraphCanvas::zoomBy(double factor, QPointF anchor) {
-  const double zoom = std::clamp(zoom_ * factor, std::min(fittingZoom(), 0.25), kLargestZoom);
+  const double zoom = std::clamp(zoom_ * factor, std::min(fittingZoom(), kSmallestZoom), kLargestZoom);
   setView(toScene(anchor) - anchor / zoom, zoom);
 }
 
 void GraphCanvas::centerOn(QPointF point) { setView(point - QRectF(rect()).center() / zoom_, zoom_); }
 
 void GraphCanvas::showAll() {
-  if (!scene_) return;
+  if (!scene()) return;
   zoom_ = fittingZoom();
-  centerOn(scene_->bounds.center());
+  centerOn(toQt(scene()->bounds.center()));
 }
 
 void GraphCanvas::showStart() {
-  if (!scene_) return;
-  const std::vector<Region>& regions = scene_->regions;
-  if (regions.size() < 2 || scene_->document->sections.empty()) return showTop(scene_->bounds, scene_->entry);
+  if (!scene()) return;
+  const std::vector<Region>& regions = scene()->regions;
+  if (regions.size() < 2 || scene()->document->sections.empty())
+    return showTop(toQt(scene()->bounds), toQt(scene()->entry));
   // A pipeline opens on its last two stages, since the earlier ones idle while a hand is followed.
-  const double leftmost = regions.back().entry.x() + kRoomAfterEntry - width() / kReadableZoom;
-  const QPointF corner = regions[regions.size() - 2].box.topLeft() - QPointF(kMargin, kMargin);
+  const double leftmost = regions.back().entry.x + kRoomAfterEntry - width() / kReadableZoom;
+  const QPointF corner = toQt(regions[regions.size() - 2].box).topLeft() - QPointF(kMargin, kMargin);
   setView({std::max(corner.x(), leftmost), corner.y()}, kReadableZoom);
 }
 
-void GraphCanvas::showRegion(const Region& region) { showTop(region.box, region.entry); }
+void GraphCanvas::showRegion(const Region& region) { showTop(toQt(region.box), toQt(region.entry)); }
 
 void GraphCanvas::showTop(const QRectF& box, QPointF entry) {
   const double reach = width() / kReadableZoom;
@@ -110,9 +132,9 @@ void GraphCanvas::showTop(const QRectF& box, QPointF entry) {
 void GraphCanvas::revealSelection() {
   update();
   const Card* card = selectedCard();
-  if (!card || visibleRect().contains(card->box)) return;
+  if (!card || visibleRect().contains(toQt(card->box))) return;
   zoom_ = std::max(zoom_, kReadableZoom);
-  centerOn(card->box.center());
+  centerOn(toQt(card->box.center()));
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent* /*event*/) { emit viewChanged(); }
@@ -120,8 +142,8 @@ void GraphCanvas::resizeEvent(QResizeEvent* /*event*/) { emit viewChanged(); }
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().canvas);
-  if (!scene_ || scene_->cards.empty()) {
-    const char* text = scene_                  ? "This model has no nodes."
+  if (!scene() || scene()->cards.empty()) {
+    const char* text = scene()                 ? "This model has no nodes."
                        : workspace_.document() ? "Laying out the graph…"
                                                : "Drop a model here, or choose File > Open.";
     drawLabel(painter, rect(), text, paintFont(14), theme().muted, Qt::AlignHCenter);
@@ -129,9 +151,9 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   }
   painter.scale(zoom_, zoom_);
   painter.translate(-corner_);
-  paintScene(painter, *scene_,
-             {workspace_.columns(), workspace_.times().get(), workspace_.selection(), workspace_.marks()}, theme(),
-             visibleRect(), zoom_);
+  SceneSurface surface(painter, *labels_);
+  drawing::paintScene({surface, *scene(), keeper_->annotations(), graphPalette(theme())},
+                      {fromQt(visibleRect()), zoom_, selectedCard(), true});
 }
 
 }  // namespace opscope

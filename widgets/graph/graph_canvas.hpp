@@ -3,10 +3,12 @@
 #include <QWidget>
 
 #include "widgets/graph/scene.hpp"
-#include "widgets/state/background_job.hpp"
 #include "widgets/state/workspace.hpp"
 
 namespace opscope {
+
+class LabelCache;
+class SceneKeeper;
 
 /// Shows the workspace's document through a view that pans and zooms. GraphInput steers it.
 class GraphCanvas : public QWidget {
@@ -16,10 +18,14 @@ class GraphCanvas : public QWidget {
   static constexpr double kReadableZoom = 0.9;
 
   explicit GraphCanvas(Workspace& workspace);
+  ~GraphCanvas() override;
 
   /// Null while the document is being laid out.
-  const Scene* scene() const { return scene_.get(); }
+  const Scene* scene() const;
+  SceneKeeper& keeper() const { return *keeper_; }
   const Card* selectedCard() const;
+  /// Selects a card, be it a node or a folded group.
+  void choose(const Card* card);
 
   double zoom() const { return zoom_; }
   QRectF visibleRect() const { return {corner_, QSizeF(size()) / zoom_}; }
@@ -44,19 +50,18 @@ class GraphCanvas : public QWidget {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
-  void layOutDocument();
-  void setScene(std::shared_ptr<const Scene> scene);
+  void followScene(const Scene* before);
+  void keepInPlace(const Scene& before);
   void setView(QPointF corner, double zoom);
   void showTop(const QRectF& box, QPointF entry);
   void revealSelection();
   double fittingZoom() const;
 
   Workspace& workspace_;
-  std::shared_ptr<const Scene> scene_;
+  std::unique_ptr<SceneKeeper> keeper_;
+  std::unique_ptr<LabelCache> labels_;
   QPointF corner_;
   double zoom_ = kReadableZoom;
-  int badgeCount_ = 0;  // of the newest layout, which may be under way
-  BackgroundJob layout_;
 };
 
 }  // namespace opscope

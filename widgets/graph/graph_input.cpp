@@ -4,6 +4,8 @@
 #include <QToolTip>
 #include <cmath>
 
+#include "core/drawing/painter.hpp"
+#include "widgets/graph/scene_keeper.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {
@@ -11,9 +13,9 @@ namespace {
 
 constexpr double kDragThreshold = 4;
 
-const Card* nearest(const Scene& scene, QPointF point, const std::function<bool(const Card&)>& qualifies) {
+const Card* nearest(const Scene& scene, drawing::Point point, const std::function<bool(const Card&)>& qualifies) {
   const Card* best = nullptr;
-  const auto distance = [&](const Card& card) { return (card.box.center() - point).manhattanLength(); };
+  const auto distance = [&](const Card& card) { return (toQt(card.box.center()) - toQt(point)).manhattanLength(); };
   for (const Card& card : scene.cards) {
     if (qualifies(card) && (!best || distance(card) < distance(*best))) best = &card;
   }
@@ -23,7 +25,8 @@ const Card* nearest(const Scene& scene, QPointF point, const std::function<bool(
 const Card* alongEdge(const Scene& scene, const Card& from, bool downward) {
   std::vector<bool> isLinked(scene.cards.size());
   for (const Edge& edge : scene.edges) {
-    if (&scene.cards[downward ? edge.from : edge.to] == &from) isLinked[downward ? edge.to : edge.from] = true;
+    if (&scene.cards[downward ? edge.from : edge.to] == &from && edge.from != edge.to)
+      isLinked[downward ? edge.to : edge.from] = true;
   }
   return nearest(scene, from.box.center(), [&](const Card& card) { return isLinked[&card - scene.cards.data()]; });
 }
@@ -31,24 +34,44 @@ const Card* alongEdge(const Scene& scene, const Card& from, bool downward) {
 const Card* beside(const Scene& scene, const Card& from, bool rightward) {
   return nearest(scene, from.box.center(), [&](const Card& card) {
     return card.form != Card::Form::Connector &&
-           (rightward ? card.box.left() > from.box.right() : card.box.right() < from.box.left());
+           (rightward ? card.box.x > from.box.right() : card.box.right() < from.box.x);
   });
+}
+
+/// Among a group's nodes, one that gives the answer on its badge.
+NodeId worstNode(const Card& card, const BadgeColumn& column, const Document& document, const StepTimes* times) {
+  using enum Badge::State;
+  constexpr std::array kBestFirst{NotNeeded, Yes, Elsewhere, Unknown, Suspect, No};
+  return std::ranges::max(card.nodes(), {}, [&](NodeId node) {
+    return std::ranges::find(kBestFirst, column.liveBadge(document, node, times).state);
+  });
+}
+
+QString explainBadge(const Card& card, const BadgeColumn& column, const Document& document, const StepTimes* times) {
+  const NodeId node = worstNode(card, column, document, times);
+  const Badge badge = column.liveBadge(document, node, times);
+  const QString answer = badge.glyph() + ' ' + displayText(column.name) + ": " + badge.reason;
+  if (card.form != Card::Form::Group) return answer;
+  return answer + "\nThe worst of the group: " + displayText(document.graph->node(node).name);
 }
 
 }  // namespace
 
 QString explainPoint(const Scene& scene, const Workspace& workspace, QPointF point) {
-  const Card* card = scene.cardAt(point);
+  const Card* card = scene.cardAt(fromQt(point));
   if (!card) return {};
   const Document& document = *scene.document;
-  for (int i = 0; card->form == Card::Form::Op && i < std::ssize(workspace.columns()); ++i) {
-    if (!card->badgeBox(i).contains(point)) continue;
-    const BadgeColumn& column = workspace.columns()[i];
-    const Badge badge = column.liveBadge(document, card->node, workspace.times().get());
-    return badge.glyph() + ' ' + displayText(column.name) + ": " + badge.reason;
+  for (int i = 0; card->hasBadges() && i < std::ssize(workspace.columns()); ++i) {
+    if (!card->badgeBox(i).contains(fromQt(point))) continue;
+    return explainBadge(*card, workspace.columns()[i], document, workspace.times().get());
+  }
+  if (card->form == Card::Form::Group) {
+    const QString path = displayText(scene.grouping.groups[card->group].path);
+    return path + '\n' + displayText(card->detail) + "\nDouble-click to unfold it.";
   }
   const Node& node = document.graph->node(card->node);
-  QStringList lines{displayText(node.op), displayText(node.name), displayText(document.nodes[card->node].problem)};
+  QStringList lines{displayText(node.op), displayText(node.name), displayText(card->detail),
+                    displayText(document.nodes[card->node].problem)};
   if (const auto& times = workspace.times(); times && times->nodes[card->node].step >= 0) {
     const StepInfo& step = (*times->steps)[times->nodes[card->node].step];
     lines << "Runs on " + displayText(step.backend) + " as " + displayText(step.kernel);
@@ -97,13 +120,33 @@ void GraphInput::useMouse(const QMouseEvent& event) {
   } else if (event.type() == QEvent::MouseButtonRelease) {
     canvas_.unsetCursor();
     if (std::exchange(isDragging_, false) || event.button() != Qt::LeftButton || !canvas_.scene()) return;
-    const Card* card = canvas_.scene()->cardAt(canvas_.toScene(point));
-    workspace_.select(card ? card->node : kNoNode);
+    // The release that ends a double click would choose whatever has moved under the pointer.
+    if (!std::exchange(isDoubleClick_, false)) click(fromQt(canvas_.toScene(point)));
   } else {
     grip_ = point;
-    const double closer = GraphCanvas::kReadableZoom / canvas_.zoom();
-    if (event.type() == QEvent::MouseButtonDblClick && closer > 1) canvas_.zoomBy(closer, point);
+    isDoubleClick_ = event.type() == QEvent::MouseButtonDblClick && event.button() == Qt::LeftButton;
+    if (isDoubleClick_) doubleClick(point);
   }
+}
+
+void GraphInput::click(drawing::Point point) {
+  SceneKeeper& keeper = canvas_.keeper();
+  const bool showsButtons = canvas_.zoom() >= drawing::View::kDetailZoom;
+  if (showsButtons && keeper.foldable() && keeper.selectedCard()->foldBox().contains(point))
+    return keeper.foldSelection();
+  const Card* card = canvas_.scene()->cardAt(point);
+  keeper.choose(card);
+  if (showsButtons && card && card->unfoldBox().contains(point)) keeper.unfoldSelection();
+}
+
+void GraphInput::doubleClick(QPointF pixel) {
+  const Card* card = canvas_.scene() ? canvas_.scene()->cardAt(fromQt(canvas_.toScene(pixel))) : nullptr;
+  if (card && card->form == Card::Form::Group && canvas_.zoom() >= drawing::View::kTitleZoom) {
+    canvas_.choose(card);
+    return canvas_.keeper().unfoldSelection();
+  }
+  const double closer = GraphCanvas::kReadableZoom / canvas_.zoom();
+  if (closer > 1) canvas_.zoomBy(closer, pixel);
 }
 
 void GraphInput::useWheel(const QWheelEvent& event) {
@@ -124,7 +167,11 @@ bool GraphInput::useKey(const QKeyEvent& event) {
     case Qt::Key_PageUp: canvas_.panBy({0, page}); return true;
     case Qt::Key_PageDown: canvas_.panBy({0, -page}); return true;
     case Qt::Key_Home: canvas_.showStart(); return true;
-    case Qt::Key_Escape: workspace_.select(kNoNode); return true;
+    case Qt::Key_Escape: canvas_.choose(nullptr); return true;
+    case Qt::Key_Minus: canvas_.keeper().foldSelection(); return true;
+    case Qt::Key_Plus:
+    case Qt::Key_Return:
+    case Qt::Key_Enter: canvas_.keeper().unfoldSelection(); return true;
     default: return false;
   }
 }
@@ -134,14 +181,14 @@ void GraphInput::walk(int key) {
   if (!scene) return;
   const Card* next = nullptr;
   if (const Card* from = canvas_.selectedCard(); !from) {
-    next = nearest(*scene, canvas_.visibleRect().center(),
+    next = nearest(*scene, fromQt(canvas_.visibleRect().center()),
                    [](const Card& card) { return card.form != Card::Form::Connector; });
   } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
     next = alongEdge(*scene, *from, key == Qt::Key_Down);
   } else {
     next = beside(*scene, *from, key == Qt::Key_Right);
   }
-  if (next) workspace_.select(next->node);
+  if (next) canvas_.choose(next);
 }
 
 }  // namespace opscope

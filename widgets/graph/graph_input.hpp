@@ -15,6 +15,8 @@ class GraphInput : public QObject {
 
  private:
   void useMouse(const QMouseEvent& event);
+  void click(drawing::Point point);
+  void doubleClick(QPointF pixel);
   void useWheel(const QWheelEvent& event);
   bool useKey(const QKeyEvent& event);
   void walk(int key);
@@ -23,6 +25,7 @@ class GraphInput : public QObject {
   Workspace& workspace_;
   QPointF grip_;
   bool isDragging_ = false;
+  bool isDoubleClick_ = false;
 };
 
 /// What the graph says about a point of the scene, as plain text: a badge's reason, or a card's name and step.

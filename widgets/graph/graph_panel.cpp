@@ -22,7 +22,7 @@ QWidget* makeFunctionList(GraphCanvas& canvas) {
   list->setAccessibleName("Go to a function");
   list->setMaximumWidth(200);
   list->addItem("Main graph");
-  for (const Region& region : canvas.scene()->regions) list->addItem(region.name);
+  for (const Region& region : canvas.scene()->regions) list->addItem(displayText(region.name));
   QObject::connect(list, &QComboBox::activated, &canvas, [&canvas](int index) {
     index == 0 ? canvas.showStart() : canvas.showRegion(canvas.scene()->regions[index - 1]);
   });
@@ -93,8 +93,8 @@ void GraphPanel::describeScene() {
   if (scene->document->sections.empty()) return sections_->addWidget(makeFunctionList(*canvas_));
   for (const Region& region : scene->regions) {
     auto* button = new QToolButton;
-    button->setText(QString("%1  %2").arg(sections_->count() + 1).arg(region.name).replace('&', "&&"));
-    button->setToolTip(plainTooltip("Go to " + region.name));
+    button->setText(QString("%1  %2").arg(sections_->count() + 1).arg(displayText(region.name)).replace('&', "&&"));
+    button->setToolTip(plainTooltip("Go to " + displayText(region.name)));
     connect(button, &QToolButton::clicked, canvas_, [this, region] { canvas_->showRegion(region); });
     sections_->addWidget(button);
   }

@@ -3,26 +3,32 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "widgets/graph/scene_painter.hpp"
+#include "core/drawing/painter.hpp"
+#include "widgets/graph/scene_keeper.hpp"
+#include "widgets/graph/scene_surface.hpp"
+#include "widgets/theme/theme.hpp"
 
 namespace opscope {
 
 Minimap::Minimap(GraphCanvas& canvas) : QWidget(&canvas), canvas_(canvas) {
+  setObjectName("minimap");
   setAccessibleName("Minimap");
   setCursor(Qt::PointingHandCursor);
   setAttribute(Qt::WA_NoMousePropagation);
   resize(116, 148);
   hide();
   connect(&canvas, &GraphCanvas::viewChanged, this, &Minimap::followView);
-  connect(&canvas, &GraphCanvas::sceneChanged, this, [this] {
+  const auto redraw = [this] {
     picture_ = {};
     followView();
-  });
+  };
+  connect(&canvas, &GraphCanvas::sceneChanged, this, redraw);
+  connect(&canvas.keeper(), &SceneKeeper::colorsChanged, this, redraw);
 }
 
 void Minimap::followView() {
   const Scene* scene = canvas_.scene();
-  setVisible(scene && !scene->bounds.isEmpty() && !canvas_.visibleRect().contains(scene->bounds));
+  setVisible(scene && !scene->bounds.isEmpty() && !canvas_.visibleRect().contains(toQt(scene->bounds)));
   move(canvas_.width() - width() - 10, canvas_.height() - height() - 10);
   update();
 }
@@ -31,7 +37,7 @@ void Minimap::followView() {
 QTransform Minimap::sceneToMap() const {
   constexpr double kInset = 8;
   constexpr double kLargestScale = 0.08;
-  const QRectF& bounds = canvas_.scene()->bounds;
+  const QRectF bounds = toQt(canvas_.scene()->bounds);
   return QTransform::fromTranslate(width() / 2.0, height() / 2.0)
       .scale(std::min((width() - 2 * kInset) / bounds.width(), kLargestScale),
              std::min((height() - 2 * kInset) / bounds.height(), kLargestScale))
@@ -49,8 +55,11 @@ void Minimap::drawScene() {
   painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8);
   const QTransform transform = sceneToMap();
   painter.setTransform(transform);
-  paintScene(painter, *canvas_.scene(), {}, theme(), canvas_.scene()->bounds,
-             std::min(transform.m11(), transform.m22()));
+  LabelCache labels;
+  SceneSurface surface(painter, labels);
+  drawing::paintOverview({surface, *canvas_.scene(), canvas_.keeper().annotations(), graphPalette(theme())},
+                         {.visible = canvas_.scene()->bounds, .isHurried = true},
+                         {1 / transform.m11(), 1 / transform.m22()});
 }
 
 void Minimap::paintEvent(QPaintEvent* /*event*/) {

@@ -23,7 +23,7 @@ class Minimap : public QWidget {
   void drawScene();
 
   GraphCanvas& canvas_;
-  QPixmap picture_;  ///< drawn again only when the scene or the theme changes
+  QPixmap picture_;  ///< drawn again only when the scene, its colours or the theme changes
 };
 
 }  // namespace opscope

@@ -259,8 +259,8 @@ class EditMenu : public QObject {
     popup->addActions(cuts_);
     canvas.setContextMenuPolicy(Qt::CustomContextMenu);
     connect(&canvas, &QWidget::customContextMenuRequested, this, [this, &canvas, popup](QPoint point) {
-      const Card* card = canvas.scene() ? canvas.scene()->cardAt(canvas.toScene(point)) : nullptr;
-      if (card) workspace_.select(card->node);
+      const Card* card = canvas.scene() ? canvas.scene()->cardAt(fromQt(canvas.toScene(point))) : nullptr;
+      if (card) canvas.choose(card);
       if (workspace_.showsFile() && workspace_.selection() != kNoNode) popup->popup(canvas.mapToGlobal(point));
     });
     connect(&repairs, &RepairController::changed, this, &EditMenu::refresh);

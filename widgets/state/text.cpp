@@ -2,6 +2,8 @@
 
 #include <QStringList>
 
+#include "core/workbench/graph_drawing.hpp"
+
 namespace opscope {
 namespace {
 
@@ -14,8 +16,6 @@ const DeclaredTensor* declarationOf(const Document& document, TensorRef tensor) 
   const auto& declared = document.graph->node(tensor.node).outputs;
   return tensor.port >= 0 && tensor.port < std::ssize(declared) ? &declared[tensor.port] : nullptr;
 }
-
-QString withTimesSigns(const Shape& shape) { return displayText(shapeText(shape)).replace('x', u'×'); }
 
 }  // namespace
 
@@ -32,7 +32,7 @@ QString plainTooltip(const QString& text) {
       .arg(text.size() > kWrapsAfter ? "pre-wrap" : "pre", text.toHtmlEscaped());
 }
 
-QString timeText(double ms) { return QString::number(ms, 'f', ms < 1 ? 3 : ms < 10 ? 2 : ms < 100 ? 1 : 0) + " ms"; }
+QString timeText(double ms) { return QString::fromStdString(drawing::timeText(ms)); }
 
 QString countText(int64_t count) {
   for (const auto& [unit, suffix] : {std::pair{1e9, " G"}, {1e6, " M"}, {1e3, " k"}}) {
@@ -41,11 +41,7 @@ QString countText(int64_t count) {
   return QString::number(count);
 }
 
-QString shapeLabel(const Document& document, TensorRef tensor) {
-  if (const Fact* fact = factOf(document, tensor); fact && fact->shape) return withTimesSigns(*fact->shape);
-  const DeclaredTensor* declared = declarationOf(document, tensor);
-  return declared && declared->shape ? withTimesSigns(*declared->shape) : QString();
-}
+QString shapeLabel(const Document& document, TensorRef tensor) { return displayText(shownShape(document, tensor)); }
 
 QString tensorLabel(const Document& document, TensorRef tensor) {
   const DeclaredTensor* declared = declarationOf(document, tensor);

@@ -3,46 +3,13 @@
 #include <QStringList>
 
 #include "core/tensor/text.hpp"
+#include "core/workbench/graph_drawing.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {
 namespace {
 
-/// "wasm 3.3.0". TensorFlow itself is "TF", so that it is not taken for the TensorFlow.js backend of that name.
-QString labelOf(const NamedTarget& target) {
-  QString label = displayText(target.name).replace('@', ' ');
-  return label.startsWith("tfjs-") ? label.mid(5) : label.replace("tensorflow", "TF");
-}
-
-/// By node, the one whose answer its badge shows. A node that we fold has no card, yet the target runs it, so its fault
-/// passes to the cards that read it.
-std::vector<NodeId> worstSources(const Document& document, const TargetReport& report) {
-  const Graph& graph = *document.graph;
-  std::vector<NodeId> worst(report.answers.size());
-  std::vector<NodeId> open;
-  for (NodeId id = 0; id < std::ssize(worst); ++id) {
-    worst[id] = id;
-    if (isKnownAtLoad(document, id) && !report.answers[id].findings.empty()) open.push_back(id);
-  }
-  if (open.empty()) return worst;
-  std::vector<std::vector<NodeId>> readers(worst.size());
-  for (NodeId id = 0; id < std::ssize(worst); ++id) {
-    for (const TensorRef input : graph.node(id).inputs) {
-      if (input) readers[input.node].push_back(id);
-    }
-  }
-  const auto verdictAt = [&](NodeId id) { return verdictOf(report.answers[worst[id]].findings); };
-  while (!open.empty()) {
-    const NodeId id = open.back();
-    open.pop_back();
-    for (const NodeId reader : readers[id]) {
-      if (verdictAt(reader) >= verdictAt(id)) continue;
-      worst[reader] = worst[id];
-      if (isKnownAtLoad(document, reader)) open.push_back(reader);
-    }
-  }
-  return worst;
-}
+QString labelOf(const NamedTarget& target) { return displayText(badgeLabelOf(target)); }
 
 Badge badgeOf(const NodeAnswer& answer) {
   const QString kernels = "calls " + displayText(joined(answer.kernels));

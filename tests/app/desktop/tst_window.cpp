@@ -83,14 +83,14 @@ class WindowTest : public WindowFixture {
     const auto* canvas = window().findChild<GraphCanvas*>();
     auto* table = window().findChild<QTreeView*>("profile");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand() && canvas->scene(), kPatienceMs);
-    QVERIFY(canvas->visibleRect().contains(canvas->scene()->regions.back().entry));
+    QVERIFY(canvas->visibleRect().contains(toQt(canvas->scene()->regions.back().entry)));
     QTRY_VERIFY(table->model()->rowCount() > 1);
     const QModelIndex row = table->model()->index(1, 0);
     const QString ops = row.data().toString();
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(row).center());
     QVERIFY(canvas->selectedCard());
-    QVERIFY(ops.startsWith(canvas->selectedCard()->title));
-    QVERIFY(canvas->visibleRect().contains(canvas->selectedCard()->box));
+    QVERIFY(ops.startsWith(QString::fromStdString(canvas->selectedCard()->title)));
+    QVERIFY(canvas->visibleRect().contains(toQt(canvas->selectedCard()->box)));
   }
 
   void opensADroppedModelAndKeepsItPastABadOne() {
@@ -150,7 +150,7 @@ class WindowTest : public WindowFixture {
     typeShape("1x8x6x4");
     QTRY_VERIFY(notices().contains("the model takes"));
     typeShape("1, 8, 6, 3");
-    QTRY_COMPARE(find<GraphCanvas>()->scene()->cardFor(1)->shape, QString("1×8×6×3"));
+    QTRY_COMPARE(find<GraphCanvas>()->scene()->cardFor(1)->shape, std::string("1×8×6×3"));
     QVERIFY(workspace().document()->nodes[1].availability.back().state == Availability::State::Available);
     run();
     QCOMPARE(notices(), QString());
@@ -231,8 +231,8 @@ class WindowTest : public WindowFixture {
       for (int i = 0; i < std::ssize(scene.regions); ++i)
         QCOMPARE(scene.regions[i].box.contains(card.box), i == function);
     }
-    pick("functions", scene.regions.back().name);
-    QVERIFY(find<GraphCanvas>()->visibleRect().contains(scene.regions.back().entry));
+    pick("functions", QString::fromStdString(scene.regions.back().name));
+    QVERIFY(find<GraphCanvas>()->visibleRect().contains(toQt(scene.regions.back().entry)));
   }
 
   void withoutFallbackAllStagesAreBlamedAtOnce() {

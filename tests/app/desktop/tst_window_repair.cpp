@@ -116,7 +116,7 @@ class WindowRepairTest : public WindowFixture {
   void aModelIsCutAtTheSelection() {
     open(writeChain("cut.json", {"Relu", "Tanh", "Neg", "Abs"}), "tfjs-wasm");
     auto* canvas = find<GraphCanvas>();
-    const QPoint card = canvas->fromScene(canvas->scene()->cardFor(nodeNamed("relu"))->box.center()).toPoint();
+    const QPoint card = canvas->fromScene(toQt(canvas->scene()->cardFor(nodeNamed("relu"))->box.center())).toPoint();
     QContextMenuEvent click(QContextMenuEvent::Mouse, card, canvas->mapToGlobal(card));
     QCoreApplication::sendEvent(canvas, &click);
     QVERIFY(find<QMenu>("nodeMenu")->isVisible());

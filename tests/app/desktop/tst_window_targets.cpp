@@ -22,7 +22,7 @@ class WindowTargetsTest : public WindowFixture {
   QString text(const char* article) const { return find<QTextBrowser>(article)->toPlainText(); }
   const Scene* scene() const { return find<GraphCanvas>()->scene(); }
   QString tooltip(NodeId node) const {
-    return explainPoint(*scene(), workspace(), scene()->cardFor(node)->badgeBox(kFirstTarget).center());
+    return explainPoint(*scene(), workspace(), toQt(scene()->cardFor(node)->badgeBox(kFirstTarget).center()));
   }
   QStringList chosen() const {
     QStringList names;

@@ -1,0 +1,1 @@
+opscope_library(drawing USES graph layout)

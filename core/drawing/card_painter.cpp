@@ -1,0 +1,224 @@
+#include "core/drawing/card_painter.hpp"
+
+#include <cmath>
+
+namespace opscope::drawing {
+namespace {
+
+constexpr double kRadius = 8;
+constexpr Font kLargeFont{25, 600};
+constexpr Font kTimeFont{12, 600};
+constexpr double kSheetOffset = 4;
+
+/// The end of a name says most: "…/block_3/conv".
+std::string shortName(std::string_view name) {
+  constexpr size_t kFits = 36;
+  if (name.size() <= kFits) return std::string(name);
+  const size_t slash = std::min(name.find('/', name.size() - kFits), name.rfind('/'));
+  return slash == std::string_view::npos ? std::string(name) : "…" + std::string(name.substr(slash));
+}
+
+class CardPainter {
+ public:
+  CardPainter(const Painting& painting, const Palette& faded, const View& view, const Card& card)
+      : surface_(painting.surface),
+        scene_(painting.scene),
+        annotations_(painting.annotations),
+        card_(card),
+        status_(statusOf(scene_, card, annotations_)),
+        isSelected_(&card == view.selected),
+        colors_(status_.isDimmed && !isSelected_ ? faded : painting.palette),
+        color_(colorOf(card, status_, annotations_, painting.palette)),
+        inner_(card.box.grown(-Card::kPadding, 0)) {}
+
+  void paint(bool isDetailed) {
+    surface_.beginItem(card_.group == kNoGroup ? node().name : scene_.grouping.groups[card_.group].path);
+    if (card_.form == Card::Form::Connector) {
+      paintFrame(card_.box.height / 2, colors_.hover);
+      surface_.label(inner_, card_.title, kSmallFont, colors_.muted, Align::Center);
+    } else if (card_.form == Card::Form::Terminal) {
+      paintTerminal();
+    } else {
+      if (card_.form == Card::Form::Group) paintSheetBehind();
+      isDetailed ? paintDetails() : paintFromAfar();
+    }
+    if (isSelected_ && isDetailed) paintFoldTab();
+    surface_.endItem();
+  }
+
+ private:
+  const Node& node() const { return scene_.source.graph->node(card_.node); }
+  bool isTinted() const { return status_.tint != kNoColor; }
+  void fill(const Rect& box, double radius, Color color) { surface_.box(box, radius, color, {}); }
+
+  Stroke outline() const {
+    if (isSelected_) return {colors_.accent, 1.8};
+    return status_.faults > 0 ? Stroke{colors_.bad, 1.4} : Stroke{blend(colors_.border, colors_.edge, 0.3)};
+  }
+
+  void paintFrame(double radius, Color color) {
+    if (isSelected_) fill(card_.box.grown(4), radius + 4, withAlpha(colors_.accent, 0.25));
+    surface_.box(card_.box, radius, color, outline());
+  }
+
+  void paintSheetBehind() {
+    surface_.box(card_.box.moved(kSheetOffset, -kSheetOffset), kRadius, blend(colors_.card, color_, 0.2),
+                 {blend(colors_.border, color_, 0.5)});
+  }
+
+  void paintFromAfar() {
+    const Color color = blend(colors_.card, color_, isTinted() ? 0.5 : 0.3);
+    isSelected_ || status_.faults > 0 ? paintFrame(kRadius, color) : fill(card_.box, kRadius, color);
+    const bool isTimed = status_.ms >= 0;
+    surface_.label(inner_.moved(0, isTimed ? -16 : 0), card_.title, kLargeFont, colors_.text, Align::Center);
+    if (isTimed) surface_.label(inner_.moved(0, 16), timeText(status_.ms), {22, 400}, colors_.text, Align::Center);
+  }
+
+  void paintTitle(const Rect& line) {
+    fill({line.x, line.center().y - 4, 8, 8}, 2.5, color_);
+    surface_.label({line.x + 14, line.y, line.width - 14, line.height}, card_.title, kTitleFont, colors_.text,
+                   Align::Left);
+  }
+
+  void paintTerminal() {
+    paintFrame(card_.box.height / 2, blend(colors_.card, color_, isTinted() ? 0.3 : 0));
+    const Rect right{inner_.center().x - 10, inner_.y, inner_.width / 2 + 10, inner_.height};
+    const double taken = surface_.label(right, card_.shape, kSmallFont, colors_.muted, Align::Right);
+    paintTitle({inner_.x, inner_.y, inner_.width - taken - 6, inner_.height});
+  }
+
+  void paintDetails() {
+    const Rect& box = card_.box;
+    const bool isGroup = card_.form == Card::Form::Group;
+    paintFrame(kRadius, blend(colors_.card, color_, isTinted() ? 0.1 : 0));
+    const Rect band{box.x + 3, box.y + 3, box.width - 6, 24};
+    fill(band, kRadius - 2.5, blend(colors_.card, color_, isTinted() ? 0.42 : 0.14));
+    paintTitle({inner_.x, band.y, inner_.width - (isGroup ? 18 : 0), band.height});
+    if (isGroup) {
+      fill(card_.unfoldBox(), 5, colors_.card);
+      surface_.label(card_.unfoldBox(), "+", {15, 500}, colors_.text, Align::Center);
+    }
+    const Rect detail{inner_.x, band.bottom() + 2, inner_.width, Card::kDetailHeight};
+    surface_.label(detail, card_.detail, kSmallFont, colors_.muted, Align::Left);
+    for (int i = 0; i < std::min<int64_t>(scene_.badgeCount, std::ssize(annotations_.columns)); ++i) paintBadge(i);
+    paintFooter({inner_.x, box.bottom() - Card::kFooterHeight, inner_.width, Card::kFooterHeight - 3});
+    paintShape();
+  }
+
+  void paintBadge(int column) {
+    const auto [answer, isRunning] = badgeOf(card_, annotations_, column);
+    const Color color = std::array{colors_.muted,     colors_.good,    colors_.accent,
+                                   colors_.series[1], colors_.warning, colors_.bad}[static_cast<size_t>(answer)];
+    const Rect box = card_.badgeBox(column);
+    fill(box, 5, isRunning ? color : blend(colors_.card, color, 0.12));
+    const std::string text = std::string(glyphOf(answer)) + ' ' + annotations_.columns[column].label;
+    surface_.label(box, text, kTagFont, isRunning ? colors_.card : color, Align::Center);
+  }
+
+  /// Beside the edges that leave the card, on the side with more room.
+  void paintShape() {
+    constexpr double kGap = 7;
+    constexpr double kNarrowest = 84;
+    const Rect& box = card_.box;
+    const Rect strip{box.x, box.bottom() + 2, box.width, Card::kShapeHeight};
+    const std::string text = card_.isOutput ? "output  " + card_.shape : card_.shape;
+    const Color color = card_.isOutput ? colors_.accent : blend(colors_.muted, colors_.text, 0.25);
+    if (card_.lastExit == 0) {
+      surface_.label(strip, text, kSmallFont, color, Align::Center);
+      return;
+    }
+    const double left = card_.firstExit - box.x;
+    const double right = box.right() - card_.lastExit;
+    const double room = std::max({left, right, kNarrowest}) - kGap;
+    const Rect side{left > right ? box.x : box.right() - room, strip.y, room, strip.height};
+    // A fan of edges may leave no room, and then the text covers a part of it.
+    if (std::max(left, right) < kNarrowest && !text.empty()) fill(side.grown(2, -2), 4, withAlpha(colors_.canvas, 0.9));
+    surface_.label(side, text, kSmallFont, color, left > right ? Align::Right : Align::Left);
+  }
+
+  void paintFoldTab() {
+    const Group* group = scene_.groupAround(card_);
+    if (!group) return;
+    fill(card_.foldBox(), 5, colors_.accent);
+    surface_.label(card_.foldBox().grown(-5, 0), "− " + group->name, kTagFont, colors_.card, Align::Center);
+  }
+
+  void paintFigure(Rect footer, const std::string& text, Color textColor, double fraction, Color barColor) {
+    constexpr double kHeight = 5;
+    const double taken = surface_.label(footer, text, kTimeFont, textColor, Align::Right);
+    Rect bar{footer.x, footer.center().y - kHeight / 2, footer.width - std::max(taken + 8, 64.0), kHeight};
+    if (bar.width < kHeight) return;
+    fill(bar, kHeight / 2, colors_.hover);
+    bar.width = std::max(kHeight, bar.width * std::min(fraction, 1.0));
+    if (fraction > 0) fill(bar, kHeight / 2, barColor);
+  }
+
+  void paintFooter(const Rect& footer) {
+    if (const Mark* mark = status_.mark) {
+      const Color color = mark->isWrong ? colors_.bad : colors_.good;
+      return paintFigure(footer, mark->text, color, mark->severity, color);
+    }
+    if (status_.isPlanned) return paintTime(footer);
+    const std::string fault = faultText();
+    if (!fault.empty()) {
+      surface_.label(footer, "✗ " + fault, kTagFont, colors_.bad, Align::Left);
+      return;
+    }
+    const bool isFolded = card_.form == Card::Form::Op && scene_.source.nodes[card_.node].isFolded;
+    const std::string_view name = card_.group == kNoGroup ? ownName(node()) : scene_.grouping.groups[card_.group].path;
+    surface_.label(footer, isFolded ? "folded at load" : shortName(name), kSmallFont, colors_.muted, Align::Left);
+  }
+
+  /// A target's fault is spelled out, since it may lie in a constant operand, which has no card.
+  std::string faultText() const {
+    if (status_.faults == 0) return {};
+    if (card_.form == Card::Form::Group)
+      return std::to_string(status_.faults) + (status_.faults == 1 ? " node fails" : " nodes fail");
+    if (const std::string& problem = scene_.source.nodes[card_.node].problem; !problem.empty()) return problem;
+    for (const Column& column : annotations_.columns) {
+      if (const auto cause = column.causes.find(card_.node); cause != column.causes.end()) return cause->second;
+    }
+    return {};
+  }
+
+  void paintTime(Rect footer) {
+    const auto tag = [&](const std::string& text, Color color) {
+      const double taken = surface_.label(footer, text, kTagFont, color, Align::Left) + 8;
+      footer = {footer.x + taken, footer.y, footer.width - taken, footer.height};
+    };
+    if (status_.fellBack) tag("↪ fell back", colors_.warning);
+    const auto leadsAStep = [&](NodeId id) { return annotations_.timeOf(id).lead == id; };
+    if (status_.ms < 0 && std::ranges::none_of(card_.nodes(), leadsAStep)) {
+      NodeId lead = kNoNode;
+      for (const NodeId id : card_.nodes()) lead = std::max(lead, annotations_.timeOf(id).lead);
+      return tag("↑ fused into " + scene_.source.graph->node(lead).op, colors_.accent);
+    }
+    // A scope is measured against the whole model, and a step against the slowest one.
+    const bool isScope = card_.group != kNoGroup && scene_.grouping.groups[card_.group].kind != Group::Kind::Step;
+    const double whole = isScope ? annotations_.totalMs : annotations_.slowestMs;
+    const double fraction = whole > 0 ? status_.ms / whole : 0;
+    const int32_t fused = annotations_.timeOf(card_.node).fusedNodes;
+    if (isScope && status_.ms >= 0) tag(std::to_string(std::lround(100 * fraction)) + '%', colors_.muted);
+    if (!isScope && fused > 0) tag(std::to_string(fused + 1) + " fused", colors_.accent);
+    if (status_.ms < 0) return paintFigure(footer, "idle", colors_.muted, 0, kNoColor);
+    paintFigure(footer, timeText(status_.ms), colors_.text, fraction, colors_.heat(fraction));
+  }
+
+  Surface& surface_;
+  const Scene& scene_;
+  const Annotations& annotations_;
+  const Card& card_;
+  CardStatus status_;
+  bool isSelected_;
+  const Palette& colors_;
+  Color color_;
+  Rect inner_;
+};
+
+}  // namespace
+
+void paintCard(const Painting& painting, const Palette& faded, const View& view, const Card& card) {
+  CardPainter(painting, faded, view, card).paint(view.zoom >= View::kDetailZoom);
+}
+
+}  // namespace opscope::drawing

@@ -1,0 +1,205 @@
+#include "widgets/graph/scene_keeper.hpp"
+
+#include "core/workbench/graph_drawing.hpp"
+
+namespace opscope {
+namespace {
+
+using drawing::Answer;
+using drawing::Group;
+
+Answer answerOf(Badge::State state) {
+  switch (state) {
+    case Badge::State::Yes: return Answer::Yes;
+    case Badge::State::No: return Answer::No;
+    case Badge::State::Unknown: return Answer::Unknown;
+    case Badge::State::Suspect: return Answer::Suspect;
+    case Badge::State::Elsewhere: return Answer::Elsewhere;
+    case Badge::State::NotNeeded: break;
+  }
+  return Answer::NotNeeded;
+}
+
+drawing::Column answersOf(const BadgeColumn& target, const Document& document) {
+  drawing::Column column{target.name, target.label.toStdString(), true};
+  for (NodeId id = 0; id < std::ssize(document.nodes); ++id) {
+    const Badge badge = target.badge(document, id);
+    column.answers.push_back(answerOf(badge.state));
+    if (badge.state == Badge::State::No) column.causes[id] = badge.reason.section('\n', 0, 0).toStdString();
+  }
+  return column;
+}
+
+bool isStep(const Scene& scene, int32_t group) { return scene.grouping.groups[group].kind == Group::Kind::Step; }
+
+}  // namespace
+
+SceneKeeper::SceneKeeper(Workspace& workspace) : workspace_(workspace) {
+  connect(&workspace, &Workspace::documentChanged, this, &SceneKeeper::followDocument);
+  connect(&workspace, &Workspace::selectionChanged, this, &SceneKeeper::followSelection);
+  connect(&workspace, &Workspace::timesChanged, this, &SceneKeeper::followTimes);
+  connect(&workspace, &Workspace::looksChanged, this, &SceneKeeper::followLooks);
+  connect(&workspace, &Workspace::columnsChanged, this, [this] {
+    askColumns();
+    if (std::ssize(workspace_.columns()) != badgeCount_) layOut();
+  });
+}
+
+void SceneKeeper::followDocument() {
+  // A scene with the same nodes can stay up meanwhile, since the ids of the selection and the times still fit it.
+  if (scene_ && !hasSameNodes(scene_->document.get(), workspace_.document().get())) {
+    annotations_ = {};
+    folding_ = {};
+    chosen_ = kNoNode;
+    setScene(nullptr);
+  }
+  followLooks();
+  askColumns();
+  layOut();
+}
+
+void SceneKeeper::followTimes() {
+  const auto& times = workspace_.times();
+  annotations_.times.clear();
+  if (times && workspace_.document()) annotateTimes(annotations_, *workspace_.document(), *times->steps, times->ms);
+  followMarks();
+  if (updateLeads()) layOut();
+  emit timesChanged();
+}
+
+void SceneKeeper::followMarks() {
+  if (annotations_.marks.empty() && workspace_.marks().empty()) return;
+  annotations_.marks.clear();
+  for (const NodeMark& mark : workspace_.marks()) {
+    annotations_.marks.push_back({mark.text.toStdString(), mark.severity, mark.isWrong});
+  }
+  emit colorsChanged();
+}
+
+void SceneKeeper::followLooks() {
+  annotations_.colors = workspace_.looks().colors;
+  annotations_.isDimmed = workspace_.looks().isDimmed;
+  emit colorsChanged();
+}
+
+void SceneKeeper::askColumns() {
+  if (!workspace_.document()) return answers_.cancel();
+  answers_.start(
+      [this, document = workspace_.document(), asked = workspace_.columns()](const std::stop_token& stop) {
+        auto columns = std::make_shared<std::vector<drawing::Column>>(backendAnswers(*document));
+        while (columns->size() < asked.size() && !stop.stop_requested()) {
+          columns->push_back(answersOf(asked[columns->size()], *document));
+        }
+        return [this, columns] {
+          annotations_.columns = std::move(*columns);
+          followTimes();
+          emit colorsChanged();
+        };
+      },
+      [this](const QString& message) {
+        workspace_.post({"layout", "The badges cannot be drawn: " + message, true});
+      });
+}
+
+void SceneKeeper::layOut() {
+  if (!workspace_.document()) return layout_.cancel();
+  badgeCount_ = static_cast<int>(workspace_.columns().size());
+  layout_.start(
+      [this, document = workspace_.document(), badges = badgeCount_, folding = folding_](const std::stop_token& stop) {
+        auto scene = std::make_shared<const Scene>(
+            Scene{drawing::buildScene(drawingSourceOf(document), badges, folding, stop), document});
+        return [this, scene] { setScene(scene); };
+      },
+      [this](const QString& message) {
+        workspace_.post({"layout", "The graph cannot be drawn: " + message, true});
+      });
+}
+
+void SceneKeeper::setScene(std::shared_ptr<const Scene> scene) {
+  const std::shared_ptr<const Scene> before = std::exchange(scene_, std::move(scene));
+  emit sceneReplaced(scene_ ? before.get() : nullptr);
+  // A group that has been opened hands the selection on to its first card.
+  if (const Card* card = selectedCard(); card && chosen_ != kNoNode) choose(card);
+}
+
+const Card* SceneKeeper::selectedCard() const {
+  return scene_ ? scene_->cardFor(chosen_ == kNoNode ? workspace_.selection() : chosen_) : nullptr;
+}
+
+void SceneKeeper::choose(const Card* card) {
+  const NodeId node = card ? card->node : kNoNode;
+  const bool isScope = card && card->group != drawing::kNoGroup && !isStep(*scene_, card->group);
+  workspace_.select(isScope ? kNoNode : node);
+  chosen_ = isScope ? node : kNoNode;
+  emit selectionMoved();
+}
+
+void SceneKeeper::followSelection() {
+  chosen_ = kNoNode;
+  if (unfoldAroundSelection()) layOut();
+  emit selectionMoved();
+}
+
+bool SceneKeeper::unfoldAroundSelection() {
+  if (!selectedCard()) return false;
+  const NodeId node = scene_->hostOf[workspace_.selection()];
+  bool wasHidden = false;
+  for (const int32_t index : scene_->grouping.around(node)) {
+    const Group& group = scene_->grouping.groups[index];
+    // A step's card already shows its first node.
+    const bool leadsIt = isStep(*scene_, index) && node < std::ssize(folding_.leads) && folding_.leads[node] == node;
+    if (leadsIt || !folding_.isFolded(group)) continue;
+    folding_.setFolded(group, false);
+    wasHidden = true;
+  }
+  return wasHidden;
+}
+
+const Group* SceneKeeper::foldable() const { return selectedCard() ? scene_->groupAround(*selectedCard()) : nullptr; }
+
+void SceneKeeper::foldSelection() {
+  if (!foldable()) return;
+  folding_.setFolded(*foldable(), true);
+  layOut();
+}
+
+void SceneKeeper::unfoldSelection() {
+  const Card* card = selectedCard();
+  if (!card || card->group == drawing::kNoGroup) return;
+  folding_.setFolded(scene_->grouping.groups[card->group], false);
+  layOut();
+}
+
+void SceneKeeper::foldAll(Group::Kind kind) {
+  if (!scene_) return;
+  for (const Group& group : scene_->grouping.groups) {
+    if (group.kind == kind) folding_.setFolded(group, true);
+  }
+  layOut();
+}
+
+void SceneKeeper::unfoldAll() {
+  folding_ = {};
+  foldsSteps_ = false;
+  layOut();
+}
+
+void SceneKeeper::setFoldsSteps(bool folds) {
+  foldsSteps_ = folds;
+  if (scene_ && !folds) {
+    for (const Group& group : scene_->grouping.groups) {
+      if (group.kind == Group::Kind::Step) folding_.setFolded(group, true);  // as they start, for the next time
+    }
+  }
+  if (updateLeads()) layOut();
+}
+
+/// Between two plans there are no times. The steps then stay as they were, so that the graph does not jump twice.
+bool SceneKeeper::updateLeads() {
+  if (foldsSteps_ && annotations_.times.empty()) return false;
+  std::vector<NodeId> leads(foldsSteps_ ? annotations_.times.size() : 0);
+  for (size_t id = 0; id < leads.size(); ++id) leads[id] = annotations_.times[id].lead;
+  return std::exchange(folding_.leads, leads) != leads;
+}
+
+}  // namespace opscope

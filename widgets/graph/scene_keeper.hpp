@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/drawing/annotations.hpp"
+#include "widgets/graph/scene.hpp"
+#include "widgets/state/background_job.hpp"
+#include "widgets/state/workspace.hpp"
+
+namespace opscope {
+
+/// Keeps a scene and its annotations in step with the workspace, and knows what is folded.
+class SceneKeeper : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit SceneKeeper(Workspace& workspace);
+
+  /// Null while a new document is being laid out.
+  const std::shared_ptr<const Scene>& scene() const { return scene_; }
+  const drawing::Annotations& annotations() const { return annotations_; }
+
+  /// The card that holds the workspace's selection, or else a chosen group.
+  const Card* selectedCard() const;
+  /// Selects a card's node. A folded scope or region is no node, so it is selected only here. Null clears both.
+  void choose(const Card* card);
+
+  /// The group that `foldSelection` folds, or null.
+  const drawing::Group* foldable() const;
+  void foldSelection();
+  void unfoldSelection();
+  void foldAll(drawing::Group::Kind kind);
+  void unfoldAll();
+  bool foldsSteps() const { return foldsSteps_; }
+  /// It takes effect whenever something runs.
+  void setFoldsSteps(bool folds);
+
+ signals:
+  /// `before` is the scene of the same nodes that it replaces, or null.
+  void sceneReplaced(const opscope::Scene* before);
+  void selectionMoved();
+  void timesChanged();
+  /// What shows at any zoom: tints, dimming and faults.
+  void colorsChanged();
+
+ private:
+  void followDocument();
+  void followSelection();
+  void followTimes();
+  void followMarks();
+  void followLooks();
+  void askColumns();
+  void layOut();
+  void setScene(std::shared_ptr<const Scene> scene);
+  bool unfoldAroundSelection();
+  bool updateLeads();
+
+  Workspace& workspace_;
+  std::shared_ptr<const Scene> scene_;
+  drawing::Annotations annotations_;
+  drawing::Folding folding_;
+  bool foldsSteps_ = false;
+  NodeId chosen_ = kNoNode;  ///< a node in the folded group that is selected
+  int badgeCount_ = 0;       ///< of the newest layout, which may be under way
+  BackgroundJob layout_;
+  BackgroundJob answers_;
+};
+
+}  // namespace opscope
