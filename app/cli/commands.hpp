@@ -13,6 +13,7 @@ Command checkCommand();
 Command drawCommand();
 Command matrixCommand();
 Command compareCommand();
+Command diffCommand();
 Command explainCommand();
 Command installCommand();
 Command fixCommand();

@@ -14,8 +14,9 @@ int main(int argc, char** argv) {
   spdlog::set_level(spdlog::level::warn);
   spdlog::set_pattern("%l: %v");
   const std::vector<Command> commands{
-      infoCommand(),    runCommand(),     profileCommand(), handsCommand(), checkCommand(),   matrixCommand(),
-      compareCommand(), explainCommand(), fixCommand(),     cutCommand(),   installCommand(), drawCommand(),
+      infoCommand(),   runCommand(),     profileCommand(), handsCommand(),   checkCommand(),
+      matrixCommand(), compareCommand(), diffCommand(),    explainCommand(), fixCommand(),
+      cutCommand(),    installCommand(), drawCommand(),
   };
   try {
     const Status status = parseAndRun(commands, argc, argv);

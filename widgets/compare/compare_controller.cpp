@@ -13,12 +13,6 @@ namespace {
 constexpr auto kTopic = "compare";
 constexpr int kProfileRuns = 5;
 
-/// From 0 at float32's rounding to 1 where the error is as large as the values.
-double severityOf(const Difference& difference) {
-  constexpr double kDecades = 7;
-  return difference.relative > 0 ? std::clamp(1 + std::log10(difference.relative) / kDecades, 0.0, 1.0) : 0;
-}
-
 /// A node with several outputs is marked by its worst.
 NodeMarks marksOf(const Comparison& comparison, size_t nodeCount) {
   NodeMarks marks(nodeCount);
@@ -38,6 +32,11 @@ QString differenceText(const Difference& difference) {
   if (difference.shapesDiffer) return "other shape";
   if (difference.firstHasNan || difference.secondHasNan) return "NaN";
   return QString::number(difference.relative, 'g', 2);
+}
+
+double severityOf(const Difference& difference) {
+  constexpr double kDecades = 7;
+  return difference.relative > 0 ? std::clamp(1 + std::log10(difference.relative) / kDecades, 0.0, 1.0) : 0;
 }
 
 bool isWrong(const Difference& difference) { return difference.relative > Comparison::kUsualTolerance; }

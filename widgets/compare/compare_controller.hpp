@@ -60,6 +60,8 @@ class CompareController : public QObject {
 
 /// "0.0012", "NaN" or "other shape".
 QString differenceText(const Difference& difference);
+/// From 0 at float32's rounding to 1 where the error is as large as the values.
+double severityOf(const Difference& difference);
 bool isWrong(const Difference& difference);
 
 }  // namespace opscope

@@ -61,6 +61,15 @@ GraphPanel::GraphPanel(Workspace& workspace, QMenu& viewMenu)
   connect(canvas_, &GraphCanvas::sceneChanged, this, &GraphPanel::describeScene);
 }
 
+void GraphPanel::addFooter(QWidget* footer) {
+  layout()->addWidget(footer);
+  QWidget* before = canvas_;
+  for (QWidget* control : footer->findChildren<QWidget*>()) {
+    if (control->window() == window() && (control->focusPolicy() & Qt::TabFocus) != 0)
+      setTabOrder(std::exchange(before, control), control);
+  }
+}
+
 void GraphPanel::addZoomControls(QHBoxLayout& row, QMenu& viewMenu) {
   constexpr double kStep = 1.25;
   QAction* in = viewMenu.addAction(namedIcon("zoom-in"), "Zoom &In", this, [this] { canvas_->zoomBy(kStep); });

@@ -22,6 +22,21 @@ class TestCli : public QObject {
     QCOMPARE(qRound(info["multiply_adds"].toDouble() / 1e6), 146);
   }
 
+  void diffAnswersAsDiffDoes() {
+    const Finished same = cli({"diff", model_, model_});
+    QCOMPARE(same.status, 0);
+    QVERIFY(same.out.startsWith("No differences"));
+    const QString full = QString(model_).replace("_lite.", "_full.");
+    const Finished other = cli({"diff", model_, full, "--json"});
+    QCOMPARE(other.status, 1);
+    const QJsonObject json = other.json();
+    QVERIFY(json["counts"]["weights"].toInt() > 0);
+    QVERIFY(json["nodes"][0]["weights"]["largest"].toDouble() > 0);
+    QVERIFY(cli({"diff", model_, full}).out.contains("shape: 1x672 → 1x1152"));
+    QCOMPARE(cli({"diff", model_, photo_}).status, 2);
+    QCOMPARE(cli({"diff", model_, model_, "--tolerance", "-1"}).status, 2);
+  }
+
   void runSavesEachOutputUnderItsName() {
     const QTemporaryDir folder;
     const Finished done = cli(

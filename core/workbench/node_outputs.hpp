@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/workbench/document.hpp"
+
+namespace opscope {
+
+struct TensorType {
+  DType dtype = DType::Unknown;
+  DeclaredShape shape;
+};
+
+/// A node's outputs by port: each with its declared type or else its inferred one, and its inferred shape or else its
+/// declared one.
+std::vector<TensorType> outputTypes(const Document& document, NodeId node);
+
+}  // namespace opscope
