@@ -8,6 +8,7 @@ namespace opscope::cli {
 Command infoCommand();
 Command runCommand();
 Command profileCommand();
+Command reportCommand();
 Command handsCommand();
 Command checkCommand();
 Command drawCommand();

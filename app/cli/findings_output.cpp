@@ -5,42 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/tensor/text.hpp"
+#include "core/workbench/finding_text.hpp"
 
 namespace opscope::cli {
 namespace {
 
-constexpr size_t kMostNodesShown = 3;
-
-std::vector<std::string> namesOf(const Finding& finding, const std::vector<std::string>& nodeNames) {
-  std::vector<std::string> names;
-  names.reserve(finding.nodes.size());
-  for (const NodeId node : finding.nodes) names.push_back(nodeNames.at(node));
-  return names;
-}
-
 Json jsonOf(const std::optional<Release>& release) { return release ? Json(release->text()) : Json(); }
-
-std::string subjectOf(const Finding& finding) {
-  if (finding.op.empty()) return "the whole file";
-  return finding.kernel.empty() || finding.kernel == finding.op
-             ? finding.op
-             : fmt::format("{} (kernel {})", finding.op, finding.kernel);
-}
-
-std::string placeOf(const Finding& finding, const std::vector<std::string>& nodeNames) {
-  if (!finding.when.empty()) return "called by the library " + finding.when;
-  return finding.nodes.empty() ? "" : "at " + abridged(namesOf(finding, nodeNames), kMostNodesShown);
-}
-
-std::vector<std::string> remarksOn(const CheckResult::OnTarget& target) {
-  std::vector<std::string> remarks = target.report.notes;
-  if (target.outlook.oldestRelease)
-    remarks.push_back(fmt::format("All of it runs from release {} on.", target.outlook.oldestRelease->text()));
-  if (target.report.verdict != Verdict::Runs && !target.outlook.runsToday.empty()) {
-    remarks.push_back(fmt::format("It runs today on {}.", joined(target.outlook.runsToday)));
-  }
-  return remarks;
-}
 
 /// Names come from the model, and must not become links, tags or cells.
 std::string escaped(std::string_view text) {
@@ -103,7 +73,7 @@ std::string textOf(const CheckResult& result) {
   for (const CheckResult::OnTarget& target : result.targets) {
     lines.push_back(fmt::format("{} on {}: {}", result.title, target.report.target, nameOf(target.report.verdict)));
     for (const Finding& finding : target.report.findings) lines.push_back(textOf(finding, result.nodeNames));
-    for (const std::string& remark : remarksOn(target)) lines.push_back("  " + remark);
+    for (const std::string& remark : remarksOn(target.report, target.outlook)) lines.push_back("  " + remark);
   }
   lines.insert(lines.end(), result.notes.begin(), result.notes.end());
   return joined(lines, "\n");
@@ -122,7 +92,8 @@ std::string markdownOf(const CheckResult& result) {
                           escaped(placeOf(finding, result.nodeNames)), finding.fixedIn ? finding.fixedIn->text() : "",
                           escaped(finding.reason), escaped(joined(finding.remedies, " ")));
     }
-    for (const std::string& remark : remarksOn(target)) text += fmt::format("\n{}\n", escaped(remark));
+    for (const std::string& remark : remarksOn(target.report, target.outlook))
+      text += fmt::format("\n{}\n", escaped(remark));
   }
   return text;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tests/benchmarks/run.sh openvino THREADS MODEL... | tfjs MODEL... | frame | memory FRAMES
+# Usage: tests/benchmarks/run.sh openvino THREADS MODEL... | tfjs MODEL... | frame | memory FRAMES | window SECONDS [MODEL]
 # Builds and runs a benchmark. A race first installs its peer: OpenVINO from conda-forge, or TensorFlow.js from npm.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -10,6 +10,10 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/opscope
 cmake --build "$build" --target opscope-benchmark opscope-cli >&2
 
 case ${1:-} in
+  window)
+    cmake --build "$build" --target opscope-window-benchmark >&2
+    exec "$build/test-bin/opscope-window-benchmark" "${@:2}"
+    ;;
   tfjs)
     release=4.22.0
     XDG_DATA_HOME=$cache/test-data "$build/bin/opscope-cli" install "tfjs-wasm@$release" >&2

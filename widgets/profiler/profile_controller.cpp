@@ -145,7 +145,7 @@ void ProfileController::write(const QString& path,
                               const std::function<std::string(const std::stop_token&)>& makeBytes) {
   workspace_.post({kTopic, "Writing " + path + "…"});
   const std::string model = workspace_.showsFile() ? workspace_.document()->path : std::string();
-  writing_.start(
+  writing_.emplace_back().start(
       [this, path, model, makeBytes](const std::stop_token& stop) {
         refuseToOverwrite(model, path.toStdString());
         writeFileAtomically(path.toStdString(), makeBytes(stop));

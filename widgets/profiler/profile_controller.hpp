@@ -79,7 +79,7 @@ class ProfileController : public QObject {
   bool isRefreshing_ = false;
   BackgroundJob refreshing_;
   BackgroundJob reading_;
-  BackgroundJob writing_;
+  std::deque<BackgroundJob> writing_;  // one for each file, since a job cancels its last work
 };
 
 }  // namespace opscope

@@ -21,14 +21,17 @@ namespace {
 
 constexpr int kChartHeight = 48;
 
+/// For a font of 12 pixels.
 int widthOf(ProfileColumn column) {
   switch (column) {
-    case ProfileColumn::Name: return 206;
+    case ProfileColumn::Name: return 200;
     case ProfileColumn::Change: return 124;
     case ProfileColumn::Share: return 102;
     case ProfileColumn::Spread: return 102;
     case ProfileColumn::Bytes: return 68;
-    default: return 77;
+    case ProfileColumn::Time:
+    case ProfileColumn::Before: return 76;
+    default: return 86;
   }
 }
 
@@ -155,7 +158,7 @@ class ProfilePanel : public QWidget {
     if (!rows_->show(shown, !table_->viewport()->underMouse()) || !shown) return;
     table_->setRootIsDecorated(shown->table.grouping != Grouping::Step);
     for (int section = 0; const ProfileColumn column : rows_->columns())
-      table_->setColumnWidth(section++, widthOf(column));
+      table_->setColumnWidth(section++, widthOf(column) * fontInfo().pixelSize() / 12);
     table_->header()->setSortIndicator(rows_->sortedSection(), table_->header()->sortIndicatorOrder());
     if (shown->table.grouping == Grouping::Scope && rows_->rowCount() == 1) table_->expandToDepth(0);
     followSelection();

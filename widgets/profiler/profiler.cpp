@@ -7,6 +7,7 @@
 #include "widgets/model/model_controller.hpp"
 #include "widgets/profiler/profile_controller.hpp"
 #include "widgets/profiler/profile_panel.hpp"
+#include "widgets/profiler/report_export.hpp"
 #include "widgets/shell.hpp"
 #include "widgets/state/text.hpp"
 
@@ -66,6 +67,7 @@ void addProfiler(const Shell& shell) {
   auto* profiles = new ProfileController(shell.workspace, shell.live, shell.model, &shell.window);
   QMenu& commands = *shell.fileMenu.addMenu("&Profile");
   addCommands(commands, shell.window, *profiles);
+  addReportExport(shell, *profiles);
   const Shell::Show show =
       shell.addTab("Profile", makeProfilePanel(shell.workspace, *profiles, commands), kReadableHeight);
   QObject::connect(profiles, &ProfileController::fileOpened, profiles, show);

@@ -1,6 +1,7 @@
 #include "widgets/targets/target_controller.hpp"
 
 #include "core/workbench/pipeline.hpp"
+#include "core/workbench/usual_targets.hpp"
 #include "widgets/live/live_controller.hpp"
 #include "widgets/state/settings.hpp"
 #include "widgets/state/text.hpp"
@@ -14,26 +15,6 @@ constexpr auto kChosen = "targets/chosen";
 constexpr auto kByFormat = "targets/byFormat";
 
 QString pointerTopic(const std::string& pipeline) { return "pipeline " + displayText(pipeline); }
-
-/// A pipeline gets targets only where it is a JavaScript library's.
-std::vector<std::string> usualFamilies(const Document& document) {
-  const auto isTfjs = [](const Section& section) { return section.graph->dialect == Dialect::Tfjs; };
-  if (std::ranges::any_of(document.sections, isTfjs)) return {"tfjs-wasm", "tfjs-webgl"};
-  if (!document.sections.empty()) return {};
-  if (document.graph->dialect == Dialect::TfLite) return {"tflite", "tflite-gpu"};
-  if (document.graph->dialect == Dialect::Tfjs) return {"tfjs-wasm", "tfjs-webgl"};
-  return {"tensorflow"};
-}
-
-std::vector<NamedTarget> usualTargets(const Document* document) {
-  std::vector<NamedTarget> targets;
-  if (!document) return targets;
-  const std::vector<std::string> names = usualFamilies(*document);
-  for (const auto& family : targetFamilies()) {
-    if (std::ranges::count(names, family->name()) > 0) targets.push_back(findTarget({family}, family->name()));
-  }
-  return targets;
-}
 
 /// The inputs' shapes as the document has them, which the user may have given.
 std::vector<Feed> feedsOf(const Document& document) {
@@ -162,7 +143,8 @@ void TargetController::addCallsOf(const std::string& pipeline) {
 void TargetController::check() {
   std::vector<Check> checks;
   std::vector<BadgeColumn> columns;
-  for (const NamedTarget& target : chosen_ ? *chosen_ : usualTargets(document_.get())) {
+  const std::vector<NamedTarget> usual = document_ && !chosen_ ? usualTargets(*document_) : std::vector<NamedTarget>();
+  for (const NamedTarget& target : chosen_ ? *chosen_ : usual) {
     Check& check = checks.emplace_back(Check{target});
     if (subject_) check.report = std::make_shared<const TargetReport>(checkAgainst(*subject_, target));
     columns.push_back(targetColumn(target, check.report, document_.get()));

@@ -49,6 +49,7 @@ std::string titleOf(ProfileColumn column, Grouping grouping) {
   constexpr std::array kGroupings{"Step", "Op kind", "Group"};
   constexpr std::array kTitles{"",        "Time",  "Before",  "Change",  "Share", "p5–p95",
                                "GFLOP/s", "Bytes", "Backend", "Warm-up", "Node"};
+  if (column == ProfileColumn::Node && grouping != Grouping::Step) return "Covers";
   return column == ProfileColumn::Name ? kGroupings.at(static_cast<size_t>(grouping))
                                        : kTitles.at(static_cast<size_t>(column));
 }
@@ -62,7 +63,7 @@ std::string cellText(const ProfileRow& row, ProfileColumn column) {
     case ProfileColumn::Change: return changeOf(row);
     case ProfileColumn::Share: return now.frames > 0 ? fmt::format("{:.1f}%", 100 * now.share) : "";
     case ProfileColumn::Spread: return now.frames > 1 ? msText(now.p5Ms) + "–" + msText(now.p95Ms) : "";
-    case ProfileColumn::Rate: return now.gflops > 0 ? fmt::format("{:.1f}", now.gflops) : "";
+    case ProfileColumn::Rate: return now.gflops > 0 ? fmt::format("{:.{}f}", now.gflops, now.gflops < 1 ? 3 : 1) : "";
     case ProfileColumn::Bytes: return bytesText(now.bytes);
     case ProfileColumn::Backend: return (now.fellBack ? "↪ " : "") + now.backend;
     case ProfileColumn::WarmUp: return now.warmUpMs >= 0 ? msText(now.warmUpMs) + " ms" : "";

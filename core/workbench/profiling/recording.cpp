@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "core/runtime/workers.hpp"
 #include "core/tensor/text.hpp"
@@ -29,6 +30,27 @@ RecordedStep describe(const Document& document, const StepInfo& info) {
   }
   return step;
 }
+
+class NodeFinder {
+ public:
+  explicit NodeFinder(const Graph& graph) : graph_(graph) {}
+
+  /// The recorded id comes first, since a TFLite file may use a name twice.
+  NodeId find(const RecordedStep& step, size_t index) {
+    const NodeId recorded = index < step.info.nodes.size() ? step.info.nodes[index] : kNoNode;
+    if (recorded >= 0 && recorded < std::ssize(graph_.nodes) && graph_.node(recorded).name == step.nodes[index])
+      return recorded;
+    if (byName_.empty()) {
+      for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) byName_.emplace(graph_.node(id).name, id);
+    }
+    const auto found = byName_.find(step.nodes[index]);
+    return found == byName_.end() ? kNoNode : found->second;
+  }
+
+ private:
+  const Graph& graph_;
+  std::unordered_map<std::string_view, NodeId> byName_;
+};
 
 std::string changeOf(std::string_view name, double before, double after) {
   const std::string percent = before > 0 ? fmt::format(" ({:+.0f}%)", 100 * (after - before) / before) : "";
@@ -80,6 +102,18 @@ Recording recordingOf(const Document& document, const Profile& profile, const Ru
   Recorder recorder(document, steps, settings, profile.frames.size());
   for (const FrameTimes& frame : profile.frames) recorder.add(frame);
   return recorder.recording();
+}
+
+std::vector<StepInfo> stepsIn(const Graph& graph, const RecordedPlan& plan) {
+  NodeFinder finder(graph);
+  std::vector<StepInfo> steps;
+  for (const RecordedStep& step : plan.steps) {
+    std::vector<NodeId>& nodes = steps.emplace_back(step.info).nodes;
+    nodes.resize(step.ops.size());
+    for (size_t i = 0; i < nodes.size(); ++i) nodes[i] = finder.find(step, i);
+    std::erase(nodes, kNoNode);
+  }
+  return steps;
 }
 
 FrameSummary summariseFrames(const Recording& recording) {

@@ -54,6 +54,8 @@ class Recorder {
 };
 
 Recording recordingOf(const Document& document, const Profile& profile, const RunSettings& settings);
+/// The plan's steps with the ids of their running nodes in this graph, found by name. Those that it lacks are left out.
+std::vector<StepInfo> stepsIn(const Graph& graph, const RecordedPlan& plan);
 
 struct FrameSummary {
   int frames = 0;  ///< 0 where there has been only the warm-up, which the times are then of

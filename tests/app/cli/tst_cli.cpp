@@ -1,9 +1,11 @@
 #include <QDir>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 #include <QTest>
 
 #include "core/workbench/data_paths.hpp"
 #include "tests/app/cli/program.hpp"
+#include "tests/app/desktop/chain_model.hpp"
 
 using opscope::test::cli;
 using opscope::test::Finished;
@@ -86,6 +88,27 @@ class TestCli : public QObject {
     QVERIFY(cli({"profile", "--open", saved, "--baseline", saved}).out.contains("Change"));
     QCOMPARE(cli({"profile", "--open", saved, "--csv", saved}).status, 2);
     QVERIFY(cli({"profile", "--open", model_}).err.contains("not an opscope profile"));
+  }
+
+  void aReportHoldsFindingsProfileAndGraphAsText() {
+    const QTemporaryDir folder;
+    const auto report = [&](const QString& op, int status) {
+      QFile model(folder.filePath("model.json"));
+      QFile page(folder.filePath("report.html"));
+      const QString odd = opscope::chainModel({4}, {op}).replace(op.toLower(), "<script>a/\\\" onclick=\\\"b");
+      const bool isWritten = model.open(QFile::WriteOnly) && model.write(odd.toUtf8()) > 0 && model.flush();
+      const int given = cli({"report", model.fileName(), "--out", page.fileName()}).status;
+      return isWritten && given == status && page.open(QFile::ReadOnly) ? QString(page.readAll()) : QString();
+    };
+    const QString runs = report("Neg", 0);
+    QVERIFY(runs.contains("✓ runs") && runs.contains("20 runs") && runs.contains("<svg"));
+    const QString fails = report("Unheard", 1);
+    QVERIFY(fails.contains("unknown-op") && fails.contains("could not be run") && fails.contains("<svg"));
+    for (const QString& page : {runs, fails}) {
+      QVERIFY(page.contains("&lt;script&gt;a/&quot; onclick"));
+      QVERIFY(!page.contains(
+          QRegularExpression("<script|<img|<link|<[^>]*onclick=\"|src=|href=\"[^#]|url\\([^#]|@import")));
+    }
   }
 
   void handsPrintsALineForEachFrame() {

@@ -165,6 +165,10 @@ class ProfilerTest : public WindowFixture {
     QCOMPARE(contentOf(pathOf("groups.csv")).count('\n'), 3);
     save("Export Chrome Trace", "trace.json");
     QCOMPARE(QJsonDocument::fromJson(contentOf(pathOf("trace.json")))["traceEvents"][2]["name"].toString(), "warm-up");
+    save("Export Report", "report.html");
+    const QString page = contentOf(pathOf("report.html"));
+    QVERIFY(page.contains(line("profileSummary")) && page.contains("tfjs-wasm") && page.contains("<svg"));
+    QVERIFY(page.contains(QString(kMarkup).toHtmlEscaped()) && !page.contains("<img"));
   }
 };
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/workbench/checking.hpp"
+#include "core/workbench/profiling/recording.hpp"
+
+namespace opscope {
+
+struct ReportContent {
+  std::shared_ptr<const Document> document;
+  std::shared_ptr<const CheckSubject> subject;  ///< null to have the document analysed
+  std::vector<NamedTarget> targets;
+  std::optional<Recording> recording;
+  std::optional<Recording> baseline;
+  std::string whyNoProfile;
+};
+
+/// One page with the findings, the profile and the graph. It has no script, and refers to nothing outside itself.
+std::string htmlReport(const ReportContent& content, const std::stop_token& stop = {});
+
+}  // namespace opscope

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/targets/catalog.hpp"
+#include "core/workbench/document.hpp"
+
+namespace opscope {
+
+/// What a document is checked against until the user chooses: the runtimes of its format, at their newest releases.
+std::vector<NamedTarget> usualTargets(const Document& document);
+
+}  // namespace opscope

@@ -1,0 +1,11 @@
+#pragma once
+
+namespace opscope {
+
+class ProfileController;
+struct Shell;
+
+/// Adds File > Export Report, which writes the document, the chosen targets' findings and the profile on show.
+void addReportExport(const Shell& shell, ProfileController& profiles);
+
+}  // namespace opscope
