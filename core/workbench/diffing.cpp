@@ -224,6 +224,9 @@ ModelDiff diffModels(const Document& first, const Document& second, double toler
     }
     addRunFrom(diff.pairing.inSecond[id] + 1);
   }
+  std::ranges::stable_partition(diff.nodes, [&](const NodeDiff& node) {
+    return !(node.first == kNoNode ? after.graph.node(node.second) : before.graph.node(node.first)).isConstant();
+  });
   return diff;
 }
 

@@ -30,7 +30,7 @@ struct NodeDiff {
 };
 
 struct ModelDiff {
-  std::vector<NodeDiff> nodes;  ///< in the first model's order, with the added nodes where the second has them
+  std::vector<NodeDiff> nodes;  ///< in the models' order, but with the constants last
   NodePairing pairing;
   int64_t unchanged = 0;
 

@@ -41,7 +41,7 @@ Coloring byClass(const Snapshot& snapshot, std::vector<Key> keys, const std::fun
   });
   for (size_t i = 0; const Key& key : std::exchange(coloring.legend, {})) {
     if (const int count = counts[i++]; count > 0)
-      coloring.legend.push_back({key.label + QString(" %L1").arg(count), key.color});
+      coloring.legend.push_back({key.label + QString(" (%L1)").arg(count), key.color});
   }
   return coloring;
 }
@@ -162,17 +162,25 @@ Coloring byTime(const Snapshot& snapshot, const Theme& colors) {
   return withNote(coloring, coloring.legend.empty() ? "Run or profile the model to time its nodes." : "for each step");
 }
 
+/// Sizes that depend on a dynamic shape cannot be counted, and the legend must say so.
+bool hasUnknownShapes(const Document& document) {
+  return std::ranges::any_of(document.nodes, [](const NodeReport& report) {
+    return !report.availability.empty() && report.availability.front().state == Availability::State::Deferred;
+  });
+}
+
 Coloring byMultiplyAdds(const Snapshot& snapshot, const Theme& colors) {
   const auto countAt = [&](NodeId id) { return static_cast<double>(snapshot.document->nodes[id].multiplyAdds); };
   const Coloring coloring = byAmount(snapshot, colors, countAt, [](double count) { return scaled(count, ""); });
-  return withNote(coloring, coloring.legend.empty() ? "No convolution or matrix product has known shapes." : "");
+  if (coloring.legend.empty()) return withNote(coloring, "No convolution or matrix product has known shapes.");
+  return withNote(coloring, hasUnknownShapes(*snapshot.document) ? "known shapes only" : "");
 }
 
 Coloring byMemory(const Snapshot& snapshot, const Theme& colors) {
   const auto bytesAt = [&](NodeId id) { return memoryAt(*snapshot.document, id); };
   const Coloring coloring = byAmount(snapshot, colors, bytesAt, [](double bytes) { return scaled(bytes, "B"); });
-  return withNote(coloring, coloring.legend.empty() ? "No shape is known. Give the inputs' sizes in the Model panel."
-                                                    : "outputs and weights");
+  if (coloring.legend.empty()) return withNote(coloring, "No shape is known. Give the sizes in the Model panel.");
+  return withNote(coloring, hasUnknownShapes(*snapshot.document) ? "known shapes only" : "outputs and weights");
 }
 
 Coloring byError(const ColorSources& sources, const Theme& colors) {

@@ -1,6 +1,10 @@
 #include "widgets/explore/diff_controller.hpp"
 
+#include <QWidget>
+
+#include "core/formats/open.hpp"
 #include "core/workbench/diffing.hpp"
+#include "widgets/menus/model_choice.hpp"
 
 namespace opscope {
 namespace {
@@ -16,7 +20,8 @@ bool isOf(const std::shared_ptr<const Document>& document, const std::shared_ptr
 
 }  // namespace
 
-DiffController::DiffController(Workspace& workspace, QObject* parent) : QObject(parent), workspace_(workspace) {
+DiffController::DiffController(Workspace& workspace, QWidget& window)
+    : QObject(&window), workspace_(workspace), window_(window) {
   connect(&workspace, &Workspace::documentChanged, this, &DiffController::followDocument);
 }
 
@@ -24,17 +29,25 @@ void DiffController::diffWith(const QString& path) {
   if (!workspace_.showsFile()) return;
   workspace_.withdraw(kTopic);
   busyWith_ = workspace_.document()->graph;
-  job_.start(
-      [this, first = workspace_.document(), path](const std::stop_token& stop) {
-        const auto second = openDocument(path.toStdString(), stop);
-        const auto diff = std::make_shared<const ModelDiff>(diffModels(asOpened(*first), *second, 0, stop));
-        return [this, result = Result{first, second, diff}] { finish(result); };
-      },
-      [this](const QString& message) {
-        finish(result_);
-        workspace_.post({kTopic, "There is no diff: " + message, true});
-      });
+  const auto work = [this, first = workspace_.document(), path](const std::stop_token& stop) -> std::function<void()> {
+    try {
+      const auto second = openDocument(path.toStdString(), stop);
+      const auto diff = std::make_shared<const ModelDiff>(diffModels(asOpened(*first), *second, 0, stop));
+      return [this, result = Result{first, second, diff}] { finish(result); };
+    } catch (const SeveralModels& several) {
+      return [this, paths = several.paths()] { askWhich(paths); };
+    }
+  };
+  job_.start(work, [this](const QString& message) {
+    finish(result_);
+    workspace_.post({kTopic, "There is no diff: " + message, true});
+  });
   emit changed();
+}
+
+void DiffController::askWhich(const std::vector<std::string>& paths) {
+  finish(result_);
+  askWhichModel(window_, paths, "Diff", [this](const QString& path) { diffWith(path); });
 }
 
 void DiffController::close() { finish(isBusy() ? result_ : Result()); }

@@ -3,6 +3,8 @@
 #include "widgets/state/background_job.hpp"
 #include "widgets/state/workspace.hpp"
 
+class QWidget;
+
 namespace opscope {
 
 struct ModelDiff;
@@ -19,7 +21,7 @@ class DiffController : public QObject {
     std::shared_ptr<const ModelDiff> diff;
   };
 
-  DiffController(Workspace& workspace, QObject* parent);
+  DiffController(Workspace& workspace, QWidget& window);
 
   /// The model on show is the first.
   void diffWith(const QString& path);
@@ -37,9 +39,11 @@ class DiffController : public QObject {
 
  private:
   void followDocument();
+  void askWhich(const std::vector<std::string>& paths);
   void finish(const Result& result);
 
   Workspace& workspace_;
+  QWidget& window_;
   std::shared_ptr<const Graph> busyWith_;
   Result result_;
   BackgroundJob job_;

@@ -137,7 +137,7 @@ class DiffPanel : public QWidget {
       if (hasDiff) side->setToolTip(plainTooltip(displayText((second ? result.second : result.first)->path)));
     }
     filter_->setVisible(hasDiff);
-    summary_->setText(hasDiff ? displayText(describeDiff(*result.diff)) : QString());
+    summary_->setText(hasDiff ? displayText(result.second->title + ": " + describeDiff(*result.diff)) : QString());
     summary_->setToolTip(plainTooltip(summary_->text()));
     close_->setVisible(hasDiff || diffs_.isBusy());
     close_->setText(diffs_.isBusy() ? "Cancel" : "Close");

@@ -20,7 +20,7 @@ namespace {
 DiffController& addDiffing(const Shell& shell) {
   constexpr int kHeight = 250;
   Workspace& workspace = shell.workspace;
-  auto* diffs = new DiffController(workspace, &shell.window);
+  auto* diffs = new DiffController(workspace, shell.window);
   QAction* choose = shell.fileMenu.addAction("&Diff With…");
   choose->setEnabled(false);
   QObject::connect(&workspace, &Workspace::documentChanged, choose,

@@ -45,6 +45,7 @@ Spotlight::Spotlight(Workspace& workspace, const SearchBox& search, QObject* par
   downstream_.setToolTip("Trace what the selected node feeds (Alt+Down)");
   for (QAction* action : {&upstream_, &downstream_}) {
     action->setCheckable(true);
+    action->setIconVisibleInMenu(false);  // it would hide the tick
     connect(action, &QAction::toggled, this, &Spotlight::refresh);
   }
   connect(&search, &SearchBox::matchesChanged, this, &Spotlight::refresh);

@@ -53,7 +53,7 @@ SearchBox::SearchBox(Workspace& workspace)
     showHint();
   });
   setMinimumWidth(150);
-  setMaximumWidth(280);
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   count_->setObjectName("searchCount");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 8, 0);
@@ -70,6 +70,11 @@ SearchBox::SearchBox(Workspace& workspace)
     if (const int place = placeOfSelection(); place >= 0) current_ = place;
     showCount();
   });
+}
+
+QSize SearchBox::sizeHint() const {
+  constexpr int kRoomForAQuery = 340;
+  return {kRoomForAQuery, QLineEdit::sizeHint().height()};
 }
 
 void SearchBox::followDocument() {
@@ -136,7 +141,7 @@ void SearchBox::showCount() {
   const QString place = current_ < 0 ? QString() : QString("%1/").arg(current_ + 1);
   count_->setText(text().trimmed().isEmpty() ? QString()
                   : isSearching_             ? "…"
-                  : !problem_.isEmpty()      ? "✗"
+                  : !problem_.isEmpty()      ? "error"
                   : matches_.empty()         ? "none"
                                              : place + QString::number(matches_.size()));
   setTextMargins(0, 0, count_->sizeHint().width(), 0);
@@ -156,7 +161,7 @@ void SearchBox::showHint() {
   }
   hint_->setTextFormat(isProblem ? Qt::PlainText : Qt::RichText);
   hint_->setWordWrap(isProblem);
-  hint_->setText(isProblem ? problem_ : helpText());
+  hint_->setText(isProblem ? "✗ " + problem_ : helpText());
   hint_->show();
   hint_->resize(isProblem ? QSize(kProblemWidth, hint_->heightForWidth(kProblemWidth)) : hint_->sizeHint());
   hint_->move(mapTo(window(), QPoint(width() - hint_->width(), height() + 4)));

@@ -2,13 +2,13 @@
 
 #include <QDropEvent>
 #include <QFileDialog>
-#include <QInputDialog>
 #include <QMenu>
 #include <QMimeData>
 #include <QProgressBar>
 
 #include "core/formats/open.hpp"
 #include "core/workbench/model_run.hpp"
+#include "widgets/menus/model_choice.hpp"
 #include "widgets/state/settings.hpp"
 
 namespace opscope {
@@ -125,16 +125,7 @@ void ModelOpener::finish() {
 }
 
 void ModelOpener::askWhich(const std::vector<std::string>& paths) {
-  auto* dialog = new QInputDialog(&window_);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setWindowTitle("Choose a model");
-  dialog->setLabelText(QString("It holds %1 models. Choose the one to open.").arg(paths.size()));
-  dialog->setComboBoxItems(listOf(paths));
-  dialog->setOption(QInputDialog::UseListViewForComboBoxItems);  // after the items, or none is highlighted
-  dialog->setOkButtonText("Open");
-  dialog->resize(640, 320);
-  connect(dialog, &QInputDialog::textValueSelected, this, &ModelOpener::open);
-  dialog->open();
+  askWhichModel(window_, paths, "Open", [this](const QString& path) { open(path); });
 }
 
 bool ModelOpener::eventFilter(QObject* /*watched*/, QEvent* event) {

@@ -1,4 +1,6 @@
 #include <QAbstractItemModelTester>
+#include <QInputDialog>
+#include <QProcess>
 #include <QTreeView>
 
 #include "core/workbench/data_paths.hpp"
@@ -128,7 +130,7 @@ class TestWindowExplore : public WindowFixture {
       type(query);
       QTRY_VERIFY2(hint().contains(words), qPrintable(hint()));
       QCOMPARE(find<QLabel>("searchHint")->textFormat(), Qt::PlainText);
-      QCOMPARE(count(), "✗");
+      QCOMPARE(count(), "error");
     }
   }
 
@@ -188,7 +190,7 @@ class TestWindowExplore : public WindowFixture {
     openChain({1, 4}, {"Relu", "Nonesuch"});
     QTRY_VERIFY(legend().contains("activation"));
     trigger("Verdict");
-    QTRY_VERIFY2(legend().startsWith("✗ fails 1, ✓ runs"), qPrintable(legend()));
+    QTRY_VERIFY2(legend().startsWith("✗ fails (1), ✓ runs"), qPrintable(legend()));
     QCOMPARE(colorOf(1), theme().good.rgba());
     applyTheme(ThemeChoice::Dark);
     QTRY_COMPARE(colorOf(2), Theme::load(true).bad.rgba());
@@ -231,7 +233,7 @@ class TestWindowExplore : public WindowFixture {
     const QAbstractItemModelTester tester(find<QTreeView>("diff")->model());
     openChain({1, 4}, {"Relu", "Tanh", "Exp"});
     diffWith(writeChain({"Relu", "Sin", "Exp"}));
-    QCOMPARE(find<QLabel>("diffSummary")->text(), "1 added, 1 removed, 1 changed; 2 the same.");
+    QCOMPARE(find<QLabel>("diffSummary")->text(), "other.json: 1 added, 1 removed, 1 changed; 2 the same.");
     QCOMPARE(cell(0, 2), "sin");
     QCOMPARE(cell(2, 3), "input 0: tanh:0 → sin:0");
     QTRY_COMPARE(colorOf(2), theme().bad.rgba());
@@ -254,9 +256,21 @@ class TestWindowExplore : public WindowFixture {
     QVERIFY(find<QLabel>("diffEmpty")->text().contains("the same nodes"));
     diffWith(write("broken.json", "{"));
     QVERIFY2(notices().contains("broken.json"), qPrintable(notices()));
-    QVERIFY(find<QLabel>("diffSummary")->text().startsWith("No differences"));
+    QVERIFY(find<QLabel>("diffSummary")->text().contains("No differences"));
     openModel(writeChain({"Tanh"}));
     QCOMPARE(find<QLabel>("diffSummary")->text(), "");
+  }
+
+  void aDiffAsksWhichOfSeveralModels() {
+    openChain({1, 4}, {"Relu"});
+    writeChain({"Tanh"});
+    QCOMPARE(QProcess::execute("tar", {"-C", pathOf("."), "-cf", pathOf("both.tar"), "chain.json", "other.json"}), 0);
+    diffWith(pathOf("both.tar"));
+    auto* question = find<QInputDialog>();
+    QVERIFY2(question, qPrintable(notices()));
+    question->setTextValue(question->comboBoxItems().filter("other.json").value(0));
+    question->accept();
+    QTRY_VERIFY(find<QLabel>("diffSummary")->text().contains("1 added, 1 removed"));
   }
 
   void aWeightColoursTheCardThatReadsIt() {
