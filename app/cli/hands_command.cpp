@@ -6,8 +6,10 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
+#include "core/capture/camera.hpp"
 #include "core/tensor/error.hpp"
-#include "core/workbench/pipeline_run.hpp"
+#include "core/workbench/files.hpp"
+#include "core/workbench/replay.hpp"
 
 namespace opscope::cli {
 namespace {
@@ -32,11 +34,11 @@ std::string jsonLine(const TrackedFrame& tracked) {
                      {"score", rounded(hand.score)},
                      {"gesture", gestureName(hand.gesture)}});
   }
-  return jsonText({{"frame", tracked.frame.index}, {"ms", rounded(tracked.ms)}, {"hands", hands}}, -1);
+  return jsonText({{"frame", tracked.frame.position}, {"ms", rounded(tracked.ms)}, {"hands", hands}}, -1);
 }
 
 std::string textLine(const TrackedFrame& tracked) {
-  std::string line = fmt::format("frame {:<5} {:7.2f} ms", tracked.frame.index, tracked.ms);
+  std::string line = fmt::format("frame {:<5} {:7.2f} ms", tracked.frame.position, tracked.ms);
   for (const Hand& hand : tracked.hands) {
     line += fmt::format("  | {}, wrist at {:.0f},{:.0f}, score {:.2f}, gesture {}",
                         hand.handedness ? nameOf(*hand.handedness) : "Hand", hand.landmarks[0].x, hand.landmarks[0].y,
@@ -55,23 +57,95 @@ Resolution parseResolution(const std::string& text) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-Status run(const Arguments& arguments) {
+/// Prints each frame's line, and keeps what the options ask to save of the last.
+class Reporter {
+ public:
+  explicit Reporter(const Arguments& arguments)
+      : asJson_(arguments.has("--json")),
+        framePath_(arguments.text("--save-frame")),
+        cropsPath_(arguments.text("--crops")) {
+    for (const std::string& path : {framePath_, cropsPath_}) refuseToOverwrite(arguments.text("SOURCE"), path);
+  }
+  bool wantsCrops() const { return !cropsPath_.empty(); }
+
+  void report(const TrackedFrame& tracked) {
+    printLine(asJson_ ? jsonLine(tracked) : textLine(tracked));
+    flushResults();
+    if (wantsCrops()) crops_ = cropsOf(*tracked.run.pipeline(), tracked.run.stageRuns());
+    if (framePath_.empty()) return;
+    last_ = frameToSave(tracked);
+    pipeline_ = tracked.run.pipeline();
+  }
+
+  void save() const {
+    if (pipeline_) writeSavedFrame(framePath_, last_, *pipeline_);
+    if (!wantsCrops()) return;
+    std::vector<NamedTensor> arrays;
+    arrays.reserve(crops_.size());
+    for (const Crop& crop : crops_) arrays.push_back({crop.name, crop.tensor});
+    writeNpz(cropsPath_, arrays);
+  }
+
+ private:
+  bool asJson_;
+  std::string framePath_;
+  std::string cropsPath_;
+  std::vector<Crop> crops_;
+  SavedFrame last_;
+  std::shared_ptr<const Pipeline> pipeline_;
+};
+
+/// The options that were given, over `settings`.
+TrackSettings withOptions(TrackSettings settings, const Arguments& arguments) {
+  const RunSettings given = runSettingsOf(arguments);
+  if (arguments.has("--backend")) settings.run.backend = given.backend;
+  if (arguments.has("--threads")) settings.run.threads = given.threads;
+  settings.run.fallback = settings.run.fallback && given.fallback;
+  settings.run.fuse = settings.run.fuse && given.fuse;
+  settings.maxHands = static_cast<int>(arguments.integer("--max-hands", settings.maxHands, 1, 16));
+  settings.mirrored = settings.mirrored || arguments.has("--mirrored");
+  settings.flip = settings.flip || arguments.has("--flip");
+  return settings;
+}
+
+Status reproduce(const Arguments& arguments, Reporter& reporter) {
+  for (const char* option : {"--rotate", "--resolution"}) {
+    if (arguments.has(option)) fail("{} cannot change a saved frame. Leave it out", option);
+  }
+  Replay replay = openReplay(arguments.text("SOURCE"), {arguments.text("--pipeline"), arguments.text("--backend")});
+  for (const std::string& note : replay.notes) printMessage("note", note);
+  replay.settings.keepsInputs = reporter.wantsCrops();
+  PipelineRun run(replay.pipeline, withOptions(replay.settings, arguments));
+  const SavedFrame& saved = *replay.saved;
+  const std::span<const Hand> found = run.trackFrom(saved.state, saved.frame);
+  reporter.report({saved.frame, found, run.trackMs(), run, saved.state, saved.sourceName});
+  const ReplayVerdict verdict = judgeReplay(saved.results, resultsOf(run.cropped(), found));
+  printMessage("note", verdict.text);
+  return verdict.isSame ? Status::Yes : Status::No;
+}
+
+Status track(const Arguments& arguments, Reporter& reporter) {
   const SourceSettings source{
       .source = arguments.text("SOURCE"),
       .resolution = parseResolution(arguments.text("--resolution")),
       .rotation = 90 * static_cast<int>(arguments.choice("--rotate", {"0", "90", "180", "270"}))};
-  const TrackSettings settings{.run = runSettingsOf(arguments),
-                               .maxHands = static_cast<int>(arguments.integer("--max-hands", 2, 1, 16)),
-                               .mirrored = arguments.has("--mirrored"),
-                               .flip = arguments.has("--flip")};
+  const bool isEndless = source.source == "demo" || cameraDevice(source.source);
+  if (isEndless && !arguments.has("--frames") && (arguments.has("--save-frame") || reporter.wantsCrops()))
+    fail("this source has no last frame to save. Say where to stop with --frames");
+  const TrackSettings settings = withOptions({.keepsInputs = reporter.wantsCrops()}, arguments);
   int64_t framesLeft = arguments.integer("--frames", INT64_MAX, 1, INT64_MAX);
-  const bool asJson = arguments.has("--json");
   trackSource(arguments.text("--pipeline", "mediapipe-full"), source, settings, [&](const TrackedFrame& tracked) {
-    printLine(asJson ? jsonLine(tracked) : textLine(tracked));
-    flushResults();
+    reporter.report(tracked);
     return --framesLeft > 0;
   });
   return Status::Yes;
+}
+
+Status run(const Arguments& arguments) {
+  Reporter reporter(arguments);
+  const Status status = (isSavedFrame(arguments.text("SOURCE")) ? reproduce : track)(arguments, reporter);
+  reporter.save();
+  return status;
 }
 
 }  // namespace
@@ -80,14 +154,18 @@ Command handsCommand() {
   return Command{
       "hands",
       "Track hands, and print a line for each frame",
-      "hands demo --frames 30",
-      {required(single("SOURCE", "SOURCE", "A camera (0, /dev/video0), a video, an image, a folder of images or demo")),
+      "hands demo --frames 30 --save-frame last.opframe",
+      {required(single("SOURCE", "SOURCE",
+                       "A camera (0, /dev/video0), a video, an image, a folder of images, a saved frame or demo")),
        single("--pipeline", "NAME", "mediapipe-full (the default), mediapipe-lite, handpose or a file"),
        single("--max-hands", "N", "The most hands (default 2)"), single("--frames", "N", "Stop after this many frames"),
        single("--resolution", "WxH", "What to ask the camera for"),
        single("--rotate", "DEGREES", "Turn each frame clockwise by 90, 180 or 270"),
        flag("--mirrored", "The source is already a mirror image"),
-       flag("--flip", "Flip each frame before the models see it"), jsonFlag()},
+       flag("--flip", "Flip each frame before the models see it"),
+       single("--save-frame", "FILE",
+              "Save the last frame with its settings, for hands FILE or the window to reproduce"),
+       single("--crops", "FILE.npz", "Save what each model was fed on the last frame"), jsonFlag()},
       run}
       .with(backendOptions());
 }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <condition_variable>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <mutex>
 #include <utility>
@@ -25,6 +26,9 @@ using Seconds = std::chrono::duration<double>;
 /// Webcams send a damaged frame now and then, above all at the start.
 constexpr int kCameraAttempts = 2;
 constexpr Seconds kSlideTime{1};
+constexpr Seconds kStillTime{1.0 / 30};
+/// What a film keeps of the frames before the one that was sought, so that further steps back need no decoding.
+constexpr size_t kRecentBytes = size_t{96} << 20U;
 
 void requireReadable(const std::string& path) {
   if (access(path.c_str(), R_OK) != 0)
@@ -56,17 +60,25 @@ class Source : public FrameSource {
   std::optional<Frame> next(std::stop_token stop) final {
     if (settings_.playback && !isLive()) waitUntilDue(stop);
     if (stop.stop_requested()) return std::nullopt;
-    Tensor pixels = nextPixels();
+    Tensor pixels = nextPixels(stop);
+    wasSought_ = false;
     if (!pixels) return std::nullopt;
-    return Frame{std::move(pixels), count_++, Clock::now()};
+    return Frame{std::move(pixels), count_++, Clock::now(), position_++};
   }
   std::string name() const final { return name_; }
   bool isLive() const override { return false; }
   bool isContinuous() const override { return true; }
+  bool canSeek() const override { return false; }
+  void seek(int64_t position) final {
+    if (!canSeek()) return;
+    position_ = std::max<int64_t>(position, 0);
+    wasSought_ = true;
+    due_ = {};
+  }
 
  protected:
-  /// Absent at the end.
-  virtual Tensor nextPixels() = 0;
+  /// The frame at `position_`, which it may first set back. Absent at the end.
+  virtual Tensor nextPixels(const std::stop_token& stop) = 0;
   virtual Seconds frameTime() const { return Seconds(1 / reader_->framesPerSecond()); }
 
   Tensor read() { return readPixels(*reader_, settings_.rotation, pool_); }
@@ -74,6 +86,8 @@ class Source : public FrameSource {
   SourceSettings settings_;
   std::unique_ptr<PictureReader> reader_;
   int64_t count_ = 0;
+  int64_t position_ = 0;
+  bool wasSought_ = false;
 
  private:
   void waitUntilDue(const std::stop_token& stop) {
@@ -101,7 +115,7 @@ class CameraSource : public Source {
   bool isLive() const override { return true; }
 
  private:
-  Tensor nextPixels() override {
+  Tensor nextPixels(const std::stop_token& /*stop*/) override {
     for (int attempt = 0; attempt < kCameraAttempts; ++attempt) {
       if (Tensor pixels = read()) return pixels;
     }
@@ -117,30 +131,61 @@ class CameraSource : public Source {
   std::string device_;
 };
 
-class VideoSource : public Source {
+/// A video, or the demo. To go back it decodes from the start: a seek by time misses where the frame rate varies.
+class Film : public Source {
  public:
-  VideoSource(const SourceSettings& settings, std::string name) : Source(settings, std::move(name)) { start(); }
+  using Open = std::function<std::unique_ptr<PictureReader>()>;
+
+  /// Throws `complaint` where there is no first frame.
+  Film(const SourceSettings& settings, std::string name, Open open, std::string complaint)
+      : Source(settings, std::move(name)), open_(std::move(open)), complaint_(std::move(complaint)) {
+    rewind();
+  }
+  bool canSeek() const override { return true; }
 
  private:
-  void start() {
-    reader_ = media().openVideo(settings_.source);
-    first_ = reader_ ? read() : Tensor();
-    if (first_) return;
-    fail(
-        "Cannot read {} as a video or an image: it is empty, damaged or in an unknown format. Convert it to MP4, PNG "
-        "or JPEG.",
-        settings_.source);
+  void rewind() {
+    reader_ = open_();
+    recent_ = {reader_ ? read() : Tensor()};
+    if (!recent_.front()) throw Error(complaint_);
+    decoded_ = 1;
+    mostRecent_ = static_cast<int64_t>(kRecentBytes / recent_.front().byteSize()) + 1;
   }
 
-  Tensor nextPixels() override {
-    if (!first_) {
-      if (Tensor pixels = read(); pixels || !settings_.playback) return pixels;
-      start();
+  Tensor nextPixels(const std::stop_token& stop) override {
+    if (position_ < firstRecent()) rewind();
+    while (decoded_ <= position_) {
+      if (stop.stop_requested()) return {};
+      if (decodeOne()) continue;
+      if (!settings_.playback) return {};
+      position_ = 0;
+      rewind();
     }
-    return std::exchange(first_, {});
+    return recent_[position_ - firstRecent()];
   }
 
-  Tensor first_;  ///< read on opening, so that a video without frames fails at once
+  bool decodeOne() {
+    const bool isFarBefore = position_ - decoded_ >= mostRecent_;
+    if (isFarBefore || !wasSought_) recent_.clear();
+    if (isFarBefore) {
+      if (!reader_->skip()) return false;
+    } else {
+      Tensor pixels = read();
+      if (!pixels) return false;
+      recent_.push_back(std::move(pixels));
+      if (std::ssize(recent_) > mostRecent_) recent_.pop_front();
+    }
+    ++decoded_;
+    return true;
+  }
+
+  int64_t firstRecent() const { return decoded_ - std::ssize(recent_); }
+
+  Open open_;
+  std::string complaint_;
+  int64_t decoded_ = 0;        ///< how many frames the reader has given
+  std::deque<Tensor> recent_;  ///< the last of them
+  int64_t mostRecent_ = 1;
 };
 
 class ImageSource : public Source {
@@ -150,7 +195,26 @@ class ImageSource : public Source {
   }
 
  private:
-  Tensor nextPixels() override { return count_ == 0 || settings_.playback ? read() : Tensor(); }
+  Tensor nextPixels(const std::stop_token& /*stop*/) override {
+    position_ = 0;
+    return count_ == 0 || settings_.playback ? read() : Tensor();
+  }
+};
+
+class RepeatedFrame : public Source {
+ public:
+  RepeatedFrame(Frame frame, std::string name)
+      : Source({.playback = true}, std::move(name)), frame_(std::move(frame)) {}
+
+ private:
+  Seconds frameTime() const override { return kStillTime; }
+
+  Tensor nextPixels(const std::stop_token& /*stop*/) override {
+    position_ = frame_.position;
+    return frame_.pixels;
+  }
+
+  Frame frame_;
 };
 
 class FolderSource : public Source {
@@ -165,29 +229,39 @@ class FolderSource : public Source {
     std::ranges::sort(images_, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   }
   bool isContinuous() const override { return false; }
+  bool canSeek() const override { return true; }
 
  private:
   Seconds frameTime() const override { return kSlideTime; }
 
-  Tensor nextPixels() override {
-    if (count_ >= std::ssize(images_) && !settings_.playback) return {};
-    reader_ = openImage(images_[count_ % images_.size()]);
+  Tensor nextPixels(const std::stop_token& /*stop*/) override {
+    if (position_ >= std::ssize(images_)) {
+      if (!settings_.playback) return {};
+      position_ = 0;
+    }
+    reader_ = openImage(images_[position_]);
     return read();
   }
 
   std::vector<std::string> images_;
 };
 
-class DemoSource : public Source {
- public:
-  DemoSource(const SourceSettings& settings, const std::string& folder) : Source(settings, "Demo") {
-    reader_ = media().openDemo({folder + "/nocurl.jpg", folder + "/halfcurl.jpg", folder + "/fullcurl.jpg"});
-    if (!reader_) fail("The demo's photos in {} are missing or damaged. Install or build opscope again.", folder);
-  }
+std::unique_ptr<FrameSource> openVideo(const SourceSettings& settings, const std::string& name) {
+  return std::make_unique<Film>(
+      settings, name, [path = settings.source] { return media().openVideo(path); },
+      fmt::format("Cannot read {} as a video or an image: it is empty, damaged or in an unknown format. Convert it to "
+                  "MP4, PNG or JPEG.",
+                  settings.source));
+}
 
- private:
-  Tensor nextPixels() override { return read(); }
-};
+std::unique_ptr<FrameSource> openDemo(const SourceSettings& settings, const std::string& folder) {
+  return std::make_unique<Film>(
+      settings, "Demo",
+      [folder] {
+        return media().openDemo({folder + "/nocurl.jpg", folder + "/halfcurl.jpg", folder + "/fullcurl.jpg"});
+      },
+      fmt::format("The demo's photos in {} are missing or damaged. Install or build opscope again.", folder));
+}
 
 }  // namespace
 
@@ -195,7 +269,7 @@ std::unique_ptr<FrameSource> openSource(const SourceSettings& settings, const st
   if (settings.rotation < 0 || settings.rotation > 270 || settings.rotation % 90 != 0) {
     fail("A picture cannot be turned by {} degrees. Use 0, 90, 180 or 270.", settings.rotation);
   }
-  if (settings.source == "demo") return std::make_unique<DemoSource>(settings, demoFolder);
+  if (settings.source == "demo") return openDemo(settings, demoFolder);
   if (const auto device = cameraDevice(settings.source)) return std::make_unique<CameraSource>(settings, *device);
 
   requireReadable(settings.source);
@@ -203,7 +277,11 @@ std::unique_ptr<FrameSource> openSource(const SourceSettings& settings, const st
   const std::string name = (path.has_filename() ? path : path.parent_path()).filename();
   if (fs::is_directory(path)) return std::make_unique<FolderSource>(settings, name);
   if (media().isImage(path)) return std::make_unique<ImageSource>(settings, name);
-  return std::make_unique<VideoSource>(settings, name);
+  return openVideo(settings, name);
+}
+
+std::unique_ptr<FrameSource> repeatFrame(const Frame& frame, const std::string& name) {
+  return std::make_unique<RepeatedFrame>(frame, name);
 }
 
 Tensor readImage(const std::string& path) {

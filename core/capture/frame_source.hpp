@@ -15,6 +15,7 @@ struct Frame {
   Tensor pixels;  ///< uint8 RGB of shape [1, height, width, 3]. Never written again while anyone holds it.
   int64_t index = 0;
   std::chrono::steady_clock::time_point captured;
+  int64_t position = 0;  ///< its number in the file. Unlike `index`, it goes back with a seek or a new start.
 
   int width() const { return static_cast<int>(pixels.dim(2)); }
   int height() const { return static_cast<int>(pixels.dim(1)); }
@@ -31,6 +32,10 @@ class FrameSource {
   virtual bool isLive() const = 0;
   /// False for a folder of images, where one frame says nothing about the next.
   virtual bool isContinuous() const = 0;
+  /// False for a camera and for a single image.
+  virtual bool canSeek() const = 0;
+  /// Makes `next` give the frame at this position, as soon as it is decoded. Does nothing unless `canSeek`.
+  virtual void seek(int64_t position) = 0;
 };
 
 struct Resolution {
@@ -51,6 +56,9 @@ struct SourceSettings {
 
 /// `demoFolder` holds the photos that the demo is made of.
 std::unique_ptr<FrameSource> openSource(const SourceSettings& settings, const std::string& demoFolder);
+
+/// Plays one frame again and again.
+std::unique_ptr<FrameSource> repeatFrame(const Frame& frame, const std::string& name);
 
 /// An image file as uint8 RGB of shape [1, height, width, 3].
 Tensor readImage(const std::string& path);

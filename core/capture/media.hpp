@@ -16,6 +16,8 @@ class PictureReader {
   virtual ~PictureReader() = default;
   /// Writes the next picture as RGB, turned clockwise, into memory from `allocate`. False where there is none.
   virtual bool read(int rotation, const Allocate& allocate) = 0;
+  /// Passes over the next picture, at less cost than `read`. False where there is none.
+  virtual bool skip() = 0;
   virtual double framesPerSecond() const = 0;
 };
 

@@ -41,6 +41,8 @@ Box boundsOf(std::span<const Vec> points);
 struct Growth {
   double shift = 0;  ///< along the hand, in heights of the box; negative is towards the fingers
   double scale = 1;
+
+  bool operator==(const Growth&) const = default;
 };
 
 /// A turned square.

@@ -46,18 +46,31 @@ class HandposeTracker final : public Tracker {
 
   std::span<const Hand> track(const Tensor& frame, std::stop_token stop) override {
     const std::optional<Cut> cut = tracked_ ? tracked_ : search(frame, stop);
+    hasCropped_ = cut.has_value();
     if (!cut) return {};
+    cropped_ = {cut->pivot + Turn(cut->angle)(cut->box.centre - cut->pivot), cut->box.side, cut->angle};
     const LandmarkOutputs seen(recipe_, stages_.landmarks->run(crop(frame, *cut, stop), stop).outputs);
     if (seen.presence < recipe_.presenceThreshold) {
-      forget();
+      tracked_.reset();
       return {};
     }
-    project(seen, *cut);
+    project(seen, cropped_);
     follow();
     return {&hand_, 1};
   }
 
-  void forget() override { tracked_.reset(); }
+  // A tracked cut turns about its own centre, so a region says all of it.
+  TrackingState state() const override {
+    if (!tracked_) return {};
+    return {{{tracked_->box.centre, tracked_->box.side, tracked_->angle}}};
+  }
+  void restore(const TrackingState& state) override {
+    tracked_.reset();
+    if (state.regions.empty()) return;
+    const Region& region = state.regions.front();
+    tracked_ = Cut{region.centre, region.angle, {region.centre, region.side}};
+  }
+  std::span<const Region> cropped() const override { return {&cropped_, hasCropped_ ? 1U : 0U}; }
 
  private:
   std::span<const float> palmNumbers(int64_t anchor) const {
@@ -96,8 +109,7 @@ class HandposeTracker final : public Tracker {
     return stages_.crop->run(cropInputs_, stop).outputs;
   }
 
-  void project(const LandmarkOutputs& seen, const Cut& cut) {
-    const Region region{cut.pivot + Turn(cut.angle)(cut.box.centre - cut.pivot), cut.box.side, cut.angle};
+  void project(const LandmarkOutputs& seen, const Region& region) {
     hand_ = {.score = seen.presence, .gesture = gestureOf(seen.landmarks)};
     std::ranges::transform(seen.landmarks, hand_.landmarks.begin(), [&](const Point3& point) {
       return withDepth(region.toFrame(planar(point), recipe_.landmarkSize), point.z);
@@ -119,6 +131,8 @@ class HandposeTracker final : public Tracker {
   std::array<Tensor, 2> candidates_;
   std::array<Tensor, 4> cropInputs_;
   std::optional<Cut> tracked_;
+  Region cropped_;
+  bool hasCropped_ = false;
   Hand hand_;
 };
 

@@ -48,6 +48,7 @@ class MediaPipeTracker final : public Tracker {
         frameAndTransform_{Tensor(DType::UInt8, {1, options.height, options.width, 3}), Tensor(DType::Float32, {1, 8})},
         candidates_{decoder_.palms(), decoder_.scores()} {
     regions_.reserve(2 * static_cast<size_t>(options.maxHands));
+    cropped_.reserve(regions_.capacity());
     hands_.reserve(options.maxHands);
   }
 
@@ -55,6 +56,7 @@ class MediaPipeTracker final : public Tracker {
     frameAndTransform_[0].shareElementsOf(options_.flip ? stages_.flip->run({&frame, 1}, stop).outputs[0] : frame);
     if (shouldSearch()) search(stop);
     hands_.clear();
+    cropped_.clear();
     for (const Region& region : regions_) {
       if (std::ssize(hands_) < options_.maxHands) examine(region, stop);
     }
@@ -66,13 +68,18 @@ class MediaPipeTracker final : public Tracker {
     return hands_;
   }
 
-  void forget() override { regions_.clear(); }
+  TrackingState state() const override { return {regions_, framesUntilSearch_}; }
+  void restore(const TrackingState& state) override {
+    regions_.assign(state.regions.begin(), state.regions.end());
+    framesUntilSearch_ = state.framesUntilSearch;
+  }
+  std::span<const Region> cropped() const override { return cropped_; }
 
  private:
   bool shouldSearch() {
-    ++framesSinceSearch_;
-    return regions_.empty() ||
-           (std::ssize(regions_) < options_.maxHands && framesSinceSearch_ >= options_.searchInterval);
+    const bool isDue = framesUntilSearch_ == 0;
+    if (!isDue) --framesUntilSearch_;
+    return regions_.empty() || (std::ssize(regions_) < options_.maxHands && isDue);
   }
 
   /// Those that came first win, so a tracked hand keeps its region and its place in the list.
@@ -87,7 +94,7 @@ class MediaPipeTracker final : public Tracker {
   }
 
   void search(std::stop_token stop) {
-    framesSinceSearch_ = 0;
+    framesUntilSearch_ = options_.searchInterval - 1;
     const Region letterbox{{options_.width / 2.0, options_.height / 2.0},
                            static_cast<double>(std::max(options_.width, options_.height))};
     decoder_.decode(runOn(letterbox, recipe_.palmSize, *stages_.resize, *stages_.palm, stop));
@@ -100,6 +107,7 @@ class MediaPipeTracker final : public Tracker {
   }
 
   void examine(const Region& region, std::stop_token stop) {
+    cropped_.push_back(region);
     const LandmarkOutputs seen(recipe_, runOn(region, recipe_.landmarkSize, *stages_.crop, *stages_.landmarks, stop));
     if (seen.presence <= recipe_.presenceThreshold) return;
     const Hand hand = project(seen, region);
@@ -135,7 +143,8 @@ class MediaPipeTracker final : public Tracker {
   std::array<Tensor, 2> candidates_;
   std::vector<Region> regions_;
   std::vector<Hand> hands_;
-  int64_t framesSinceSearch_ = 0;
+  std::vector<Region> cropped_;
+  int framesUntilSearch_ = 0;
 };
 
 }  // namespace

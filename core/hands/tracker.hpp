@@ -61,14 +61,24 @@ struct TrackerStages {
   Runner* landmarks = nullptr;
 };
 
-/// Follows hands from frame to frame. It allocates nothing after it is made.
+/// All that a tracker carries from one frame to the next. The default is that of a first frame.
+struct TrackingState {
+  std::vector<hands::Region> regions;  ///< where hands are expected, in the frame as the models see it
+  int framesUntilSearch = 0;           ///< for further hands
+};
+
+/// Follows hands from frame to frame. `track` allocates nothing.
 class Tracker {
  public:
   virtual ~Tracker() = default;
   /// `frame` is uint8 RGB of shape [1, height, width, 3]. The hands hold until the next call.
   virtual std::span<const Hand> track(const Tensor& frame, std::stop_token stop) = 0;
   /// The next frame has nothing to do with the last.
-  virtual void forget() = 0;
+  void forget() { restore({}); }
+  virtual TrackingState state() const = 0;
+  virtual void restore(const TrackingState& state) = 0;
+  /// The squares of the last frame that the landmark model was shown, in order, as the models see the frame.
+  virtual std::span<const hands::Region> cropped() const = 0;
 };
 
 std::unique_ptr<Tracker> makeMediaPipeTracker(const TrackerRecipe& recipe, const TrackerOptions& options,

@@ -44,9 +44,9 @@ FrozenInput freezeFrame(const std::string& pipeline, TrackSettings settings, con
   size_t index = 0;
   for (const PipelineStage& stage :
        pipelineStages(*loaded, trackerOptions(settings, {frame.width(), frame.height()}))) {
-    const std::vector<Tensor>& tensors = run.stageInputs(index++);
-    if (!tensors.empty())
-      input.push_back({stage.graph, {stage.feeds, tensors, stage.fetches}, firstNode, stage.name + "/"});
+    const std::vector<StageRun> runs = runsOfStage(run.stageRuns(), index++);
+    if (!runs.empty())
+      input.push_back({stage.graph, {stage.feeds, runs.back().inputs, stage.fetches}, firstNode, stage.name + "/"});
     firstNode += static_cast<NodeId>(stage.graph->nodes.size());
   }
   return input;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <tuple>
 #include <utility>
 
 #include "core/capture/mailbox.hpp"
@@ -11,6 +12,8 @@
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/pipeline_run.hpp"
 #include "core/workbench/restartable_job.hpp"
+#include "core/workbench/saved_frame.hpp"
+#include "core/workbench/tracking_history.hpp"
 
 namespace opscope {
 namespace {
@@ -23,7 +26,17 @@ struct Channel {
   Mailbox mailbox;
   std::string sourceName;
   bool isContinuous = true;
+  bool canSeek = false;
+  bool isLive = false;
+  std::shared_ptr<const SavedFrame> saved;
 };
+
+std::unique_ptr<FrameSource> sourceOf(const LiveSettings& settings) {
+  if (settings.saved) return repeatFrame(settings.saved->frame, settings.saved->sourceName);
+  if (isSavedFrame(settings.source.source))
+    fail("{} is a saved frame, which brings its own settings. Open it with File > Open.", settings.source.source);
+  return openSource(settings.source, dataPath("demo"));
+}
 
 TrackSettings trackSettingsOf(const LiveSettings& settings) {
   return {.run = settings.run,
@@ -66,7 +79,8 @@ class LiveSession::Impl {
     std::unique_lock lock(mutex_);
     std::optional<LiveSettings> old = std::exchange(settings_, settings);
     lock.unlock();
-    const bool isNewSource = !old || std::exchange(old->source, settings.source) != settings.source;
+    const bool isNewSource = !old || old->source != settings.source || old->saved != settings.saved;
+    if (old) std::tie(old->source, old->saved) = std::tie(settings.source, settings.saved);
     restart(isNewSource, old != settings);
   }
 
@@ -79,7 +93,20 @@ class LiveSession::Impl {
   void setPaused(bool paused) {
     const std::lock_guard lock(mutex_);
     isPaused_ = paused;
+    if (!paused) wantedSteps_ = 0;
     changed_.notify_all();
+  }
+
+  void step(int frames) {
+    const std::lock_guard lock(mutex_);
+    if (isPaused_) wantedSteps_ += frames;
+    changed_.notify_all();
+  }
+
+  void setKeepsInputs(bool keeps) {
+    const std::lock_guard lock(mutex_);
+    keepsInputs_ = keeps;
+    if (keeps && isPaused_ && channel_) channel_->mailbox.repeat();
   }
 
  private:
@@ -97,25 +124,39 @@ class LiveSession::Impl {
     return !stop.stop_requested();
   }
 
-  std::shared_ptr<Channel> openChannel(const FrameSource& source) {
+  std::shared_ptr<Channel> openChannel(const FrameSource& source, const LiveSettings& settings) {
     const auto channel = std::make_shared<Channel>();
     channel->sourceName = source.name();
     channel->isContinuous = source.isContinuous();
+    channel->canSeek = source.canSeek();
+    channel->isLive = source.isLive();
+    channel->saved = settings.saved;
     const std::lock_guard lock(mutex_);
+    wantedSteps_ = 0;
     channel_ = channel;
     changed_.notify_all();
     return channel;
   }
 
+  /// Waits while paused, and seeks where a step is wanted. False where asked to stop.
+  bool awaitTurn(FrameSource& source, int64_t position, const std::stop_token& stop) {
+    if (!waitUntil(stop, [this] { return !isPaused_ || wantedSteps_ != 0; })) return false;
+    const std::lock_guard lock(mutex_);
+    if (wantedSteps_ != 0) source.seek(position + std::exchange(wantedSteps_, 0));
+    return true;
+  }
+
   void capture(const std::stop_token& stop) {
     std::shared_ptr<Channel> channel;
     try {
-      const std::unique_ptr<FrameSource> source = openSource(read(settings_)->source, dataPath("demo"));
-      channel = openChannel(*source);
+      const LiveSettings settings = *read(settings_);
+      const std::unique_ptr<FrameSource> source = sourceOf(settings);
+      channel = openChannel(*source, settings);
       // Even while paused, a new source shows its first frame.
       while (std::optional<Frame> frame = source->next(stop)) {
+        const int64_t position = frame->position;
         channel->mailbox.put(std::move(*frame));
-        if (!waitUntil(stop, [this] { return !isPaused_; })) break;
+        if (!awaitTurn(*source, position, stop)) break;
       }
     } catch (const std::exception& error) {
       sourceFailed_ = !stop.stop_requested();
@@ -127,7 +168,7 @@ class LiveSession::Impl {
   void track(const std::stop_token& stop) {
     const LiveSettings settings = *read(settings_);
     try {
-      load(settings.pipeline, stop);
+      load(settings, stop);
       show(settings, size_, stop);
       PipelineRun run(pipeline_, trackSettingsOf(settings));
       run.prepare(size_, stop);
@@ -153,12 +194,15 @@ class LiveSession::Impl {
     return node >= flip.firstNode && node < flip.firstNode + flip.nodeCount;
   }
 
-  void load(const std::string& name, const std::stop_token& stop) {
-    if (pipeline_ && name == pipelineName_) return;
+  void load(const LiveSettings& settings, const std::stop_token& stop) {
+    if (pipeline_ && settings.pipeline == pipelineName_ && settings.thresholds == thresholds_) return;
+    if (settings.pipeline != pipelineName_) history_ = {};
     document_.reset();
     pipeline_.reset();
-    pipeline_ = loadPipeline(name, stop);
-    pipelineName_ = name;
+    pipeline_ = loadPipeline(settings.pipeline, stop);
+    if (settings.thresholds) pipeline_ = withThresholds(*pipeline_, *settings.thresholds);
+    pipelineName_ = settings.pipeline;
+    thresholds_ = settings.thresholds;
   }
 
   /// Makes a new document, unless the last one still holds.
@@ -179,22 +223,30 @@ class LiveSession::Impl {
     // The paused picture is tracked again, so that its hands and times follow the settings.
     if (lastChannel_ && read(isPaused_)) {
       lastFrame_.captured = std::chrono::steady_clock::now();
-      trackLastFrame(run, settings, false, stop);
+      trackLastFrame(run, settings, stop);
     }
     std::shared_ptr<Channel> channel;
     while (waitUntil(stop, [&] { return channel_ != channel; })) {
       channel = read(channel_);
-      bool follows = false;
       while (std::optional<Frame> frame = channel->mailbox.take(stop)) {
         lastFrame_ = std::move(*frame);
-        lastChannel_ = channel;
-        trackLastFrame(run, settings, std::exchange(follows, channel->isContinuous), stop);
+        if (std::exchange(lastChannel_, channel) != channel) history_ = {};
+        trackLastFrame(run, settings, stop);
       }
     }
   }
 
-  void trackLastFrame(PipelineRun& run, const LiveSettings& settings, bool follows, const std::stop_token& stop) {
-    const std::span<const Hand> found = run.track(lastFrame_, follows, stop);
+  TrackingState stateBeforeLastFrame() {
+    if (lastChannel_->saved) return lastChannel_->saved->state;
+    if (!lastChannel_->isContinuous) return {};
+    return history_.arriveAt(lastFrame_, lastChannel_->canSeek && read(isPaused_));
+  }
+
+  void trackLastFrame(PipelineRun& run, const LiveSettings& settings, const std::stop_token& stop) {
+    TrackingState before = stateBeforeLastFrame();
+    run.setKeepsInputs(read(keepsInputs_));
+    const std::span<const Hand> found = run.trackFrom(before, lastFrame_, stop);
+    history_.leave(run.state());
     show(settings, {lastFrame_.width(), lastFrame_.height()}, stop);
     LiveFrame result{.frame = lastFrame_,
                      .hands = {found.begin(), found.end()},
@@ -205,7 +257,15 @@ class LiveSession::Impl {
                      .droppedFrames = lastChannel_->mailbox.dropped(),
                      .sourceName = lastChannel_->sourceName,
                      .backend = resolvedBackend(settings.run),
-                     .threads = settings.run.threads > 0 ? settings.run.threads : Workers::coreCount()};
+                     .threads = settings.run.threads > 0 ? settings.run.threads : Workers::coreCount(),
+                     .settings = settings,
+                     .pipeline = pipeline_,
+                     .stateBefore = std::move(before),
+                     .cropped = {run.cropped().begin(), run.cropped().end()},
+                     .stageRuns = run.stageRuns(),
+                     .canStepBack = lastChannel_->canSeek && lastFrame_.position > 0,
+                     .canStepOn = lastChannel_->canSeek || lastChannel_->isLive};
+    result.settings.saved = lastChannel_->saved;
     for (const double ms : run.stageMs()) {
       const size_t stage = result.stages.size();
       result.stages.push_back({document_->sections[stage].name, ms, run.stageRuns(stage)});
@@ -223,15 +283,19 @@ class LiveSession::Impl {
   std::optional<LiveSettings> settings_;
   std::shared_ptr<Channel> channel_;
   bool isPaused_ = false;
+  bool keepsInputs_ = false;
+  int64_t wantedSteps_ = 0;
 
   // The tracking thread's own, kept from one run of its job to the next.
   std::string pipelineName_;
+  std::optional<Thresholds> thresholds_;
   std::shared_ptr<const Pipeline> pipeline_;
   std::shared_ptr<const Document> document_;
   size_t flipSection_ = 0;  ///< past the last section where there is none
   Resolution size_ = kUsualSize;
   int maxHands_ = 0;
   Frame lastFrame_;
+  TrackingHistory history_;
   std::shared_ptr<Channel> lastChannel_;
 
   RestartableJob capturing_{[this](std::stop_token stop) { capture(stop); }};
@@ -244,5 +308,7 @@ LiveSession::~LiveSession() = default;
 void LiveSession::apply(const LiveSettings& settings) { impl_->apply(settings); }
 void LiveSession::retry() { impl_->restart(false, false); }
 void LiveSession::setPaused(bool paused) { impl_->setPaused(paused); }
+void LiveSession::step(int frames) { impl_->step(frames); }
+void LiveSession::setKeepsInputs(bool keeps) { impl_->setKeepsInputs(keeps); }
 
 }  // namespace opscope

@@ -8,8 +8,12 @@
 #include "core/hands/hand.hpp"
 #include "core/workbench/document.hpp"
 #include "core/workbench/pipeline.hpp"
+#include "core/workbench/stage_run.hpp"
+#include "core/workbench/thresholds.hpp"
 
 namespace opscope {
+
+struct SavedFrame;
 
 struct LiveSettings {
   std::string pipeline = "mediapipe-full";  ///< a name or a file
@@ -18,6 +22,9 @@ struct LiveSettings {
   int maxHands = 2;
   bool mirrored = false;  ///< the source is already a mirror image
   bool flip = false;      ///< flip each frame before the models see it, as TF.js's flipHorizontal does
+  /// Plays in the place of the source, always from its own tracking state.
+  std::shared_ptr<const SavedFrame> saved;
+  std::optional<Thresholds> thresholds;  ///< in the place of the pipeline's own
 
   bool operator==(const LiveSettings&) const = default;
 };
@@ -42,6 +49,14 @@ struct LiveFrame {
   std::string sourceName;
   std::string backend;  ///< with "auto" resolved
   int threads = 1;
+
+  LiveSettings settings;
+  std::shared_ptr<const Pipeline> pipeline;
+  TrackingState stateBefore;
+  std::vector<hands::Region> cropped;  ///< the squares that the landmark model was shown
+  std::vector<StageRun> stageRuns;     ///< empty unless the session keeps inputs
+  bool canStepBack = false;
+  bool canStepOn = false;
 };
 
 struct LiveProblem {
@@ -70,6 +85,10 @@ class LiveSession {
   /// Opens again whatever has failed.
   void retry();
   void setPaused(bool paused);
+  /// While paused, goes on or back by this many frames. A frame that was tracked before gets the crops that it had.
+  void step(int frames);
+  /// Whether frames come with their `stageRuns`. A paused frame comes again, with them.
+  void setKeepsInputs(bool keeps);
 
  private:
   class Impl;

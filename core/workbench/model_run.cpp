@@ -37,6 +37,8 @@ ModelRun ModelRunner::run(const RunRequest& request, const std::stop_token& stop
   }
   ModelRun run{.document = document_, .steps = steps_, .stepMs = result.stepMs, .totalMs = result.totalMs};
   run.frames.push_back({result.totalMs, result.stepMs, isFirst});
+  run.fed = bound_;
+  run.ranWith = settings_;
   run.outputs.reserve(result.outputs.size());
   for (const Tensor& output : result.outputs) {
     run.outputs.push_back(

@@ -22,6 +22,8 @@ struct ModelRun {
   double totalMs = 0;
   int runs = 1;  ///< the times are medians over this many
   std::vector<ModelOutput> outputs;
+  BoundRequest fed;  ///< with `ranWith`, what it takes to compute an inner tensor of this run
+  RunSettings ranWith;
   std::vector<FrameTimes> frames;  ///< the runs that the times come from, and their warm-up
 };
 

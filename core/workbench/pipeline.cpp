@@ -4,67 +4,25 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "core/formats/disk_folder.hpp"
 #include "core/formats/reading.hpp"
 #include "core/formats/text.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/document.hpp"
+#include "core/workbench/json_field.hpp"
 
 namespace opscope {
 namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+using Field = JsonField;
 
 constexpr int kFormatVersion = 1;
 constexpr int kLargestInput = 4096;
 constexpr int64_t kMostAnchors = 1'000'000;
-
-/// A value of the file that knows where it is, so that each complaint names its key.
-class Field {
- public:
-  Field(const json& value, std::string key) : value_(&value), key_(std::move(key)) {}
-
-  bool has(const char* name) const { return value_->contains(name); }
-  Field operator[](const char* name) const {
-    require(value_->is_object(), "an object");
-    const std::string key = key_.empty() ? name : key_ + "." + name;
-    if (!has(name)) fail("\"{}\" is missing. Add it as docs/hands.md and docs/checking.md describe.", key);
-    return {value_->at(name), key};
-  }
-  std::vector<Field> items() const {
-    require(value_->is_array() && !value_->empty(), "a list that is not empty");
-    std::vector<Field> fields;
-    for (const json& item : *value_) fields.emplace_back(item, fmt::format("{}[{}]", key_, fields.size()));
-    return fields;
-  }
-  std::vector<Field> itemsIfAny(const char* name) const {
-    return has(name) ? (*this)[name].items() : std::vector<Field>{};
-  }
-  std::string text() const {
-    require(value_->is_string(), "text");
-    return value_->get<std::string>();
-  }
-  double number(double low, double high) const {
-    require(value_->is_number() && isWithin(low, high), fmt::format("a number from {} to {}", low, high));
-    return value_->get<double>();
-  }
-  int count(int most) const {
-    require(value_->is_number_integer() && isWithin(1, most), fmt::format("a whole number from 1 to {}", most));
-    return value_->get<int>();
-  }
-  void require(bool holds, std::string_view expected) const {
-    if (!holds) fail("{} must be {}.", key_.empty() ? "its content" : '"' + key_ + '"', expected);
-  }
-
- private:
-  bool isWithin(double low, double high) const { return value_->get<double>() >= low && value_->get<double>() <= high; }
-
-  const json* value_;
-  std::string key_;
-};
+constexpr const char* kIfMissing = "Add it as docs/hands.md and docs/checking.md describe.";
 
 json parseFile(const fs::path& path) {
   try {
@@ -184,7 +142,7 @@ Shape readShape(const Field& field) {
 
 LibraryUse readLibraryUse(const fs::path& path) {
   const json content = parseFile(path);
-  const Field root(content, "");
+  const Field root(content, kIfMissing);
   LibraryUse use{.title = readHeading(root, path), .hasTracker = root.has("tracker")};
   if (use.hasTracker && !root.has("library")) return use;
   const Field library = root["library"];
@@ -202,7 +160,7 @@ LibraryUse readLibraryUse(const fs::path& path) {
 
 Pipeline readPipeline(const fs::path& path, std::stop_token stop) {
   const json content = parseFile(path);
-  const Field root(content, "");
+  const Field root(content, kIfMissing);
   Pipeline pipeline{.title = readHeading(root, path), .path = path};
   pipeline.recipe = readRecipe(root);
   const fs::path folder = fs::absolute(path).parent_path();

@@ -41,13 +41,11 @@ class Refusals {
 class PipelineRun::TimedStage final : public Runner {
  public:
   /// Without a runner, it stands for a stage that is switched off.
-  TimedStage(std::unique_ptr<Runner> runner, NodeId firstNode) : runner_(std::move(runner)), firstNode_(firstNode) {}
+  TimedStage(PipelineRun& owner, size_t index, std::unique_ptr<Runner> runner, NodeId firstNode)
+      : owner_(owner), index_(index), runner_(std::move(runner)), firstNode_(firstNode) {}
 
   const RunResult& run(std::span<const Tensor> inputs, std::stop_token stop) override try {
-    if (keepsInputs) {
-      keptInputs.resize(inputs.size());
-      std::ranges::transform(inputs, keptInputs.begin(), &Tensor::clone);
-    }
+    if (owner_.settings_.keepsInputs) owner_.keep(index_, inputs);
     const RunResult& result = runner_->run(inputs, stop);
     stepMs_.resize(result.stepMs.size(), kDidNotRun);
     for (size_t i = 0; i < stepMs_.size(); ++i) stepMs_[i] = std::max(stepMs_[i], 0.0) + result.stepMs[i];
@@ -74,12 +72,11 @@ class PipelineRun::TimedStage final : public Runner {
   /// In the graph of the whole pipeline.
   NodeId firstNode() const { return firstNode_; }
 
-  bool keepsInputs = false;
-  std::vector<Tensor> keptInputs;
-
  private:
   static constexpr double kDidNotRun = -1;
 
+  PipelineRun& owner_;
+  size_t index_;
   std::unique_ptr<Runner> runner_;
   NodeId firstNode_;
   std::vector<double> stepMs_;
@@ -111,6 +108,7 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
   const TrackerOptions options = trackerOptions(settings_, size);
   const std::vector<PipelineStage> plans = pipelineStages(*pipeline_, options);
   stages_.resize(plans.size());
+  roles_.resize(plans.size());
   TrackerStages runners;
   Refusals refusals;
   NodeId firstNode = 0;
@@ -122,12 +120,12 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
       const bool isOff = plan.role == &TrackerStages::flip && !settings_.flip;
       try {
         stages_[i] = std::make_unique<TimedStage>(
-            isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run), firstNode);
-        stages_[i]->keepsInputs = settings_.keepsInputs;
+            *this, i, isOff ? nullptr : makeRunner(*plan.graph, plan.feeds, plan.fetches, settings_.run), firstNode);
       } catch (const NodeError& error) {
         refusals.add(plan.name, error.what());
       }
     }
+    roles_[i] = plan.role;
     runners.*plan.role = stages_[i].get();
     firstNode += static_cast<NodeId>(plan.graph->nodes.size());
   }
@@ -142,10 +140,25 @@ std::span<const Hand> PipelineRun::track(const Frame& frame, bool followsLastFra
   prepare({frame.width(), frame.height()}, stop);
   if (!followsLastFrame) tracker_->forget();
   for (const auto& stage : stages_) stage->startFrame();
+  stageRuns_.clear();
+  frame_ = &frame;
   const auto start = std::chrono::steady_clock::now();
   const std::span<const Hand> found = tracker_->track(frame.pixels, stop);
   trackMs_ = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   return found;
+}
+
+std::span<const Hand> PipelineRun::trackFrom(const TrackingState& state, const Frame& frame, std::stop_token stop) {
+  prepare({frame.width(), frame.height()}, stop);
+  tracker_->restore(state);
+  return track(frame, true, stop);
+}
+
+void PipelineRun::keep(size_t stage, std::span<const Tensor> inputs) {
+  StageRun& run = stageRuns_.emplace_back(StageRun{stage, roles_[stage]});
+  // The frame is never written again, so it needs no copy.
+  for (const Tensor& input : inputs)
+    run.inputs.push_back(input.bytes() == frame_->pixels.bytes() ? frame_->pixels : input.clone());
 }
 
 std::shared_ptr<const std::vector<StepInfo>> PipelineRun::steps() {
@@ -180,17 +193,17 @@ std::vector<double> PipelineRun::stageMs() const {
 
 int PipelineRun::stageRuns(size_t stage) const { return stages_.at(stage)->runs(); }
 
-const std::vector<Tensor>& PipelineRun::stageInputs(size_t stage) const { return stages_.at(stage)->keptInputs; }
-
 void trackSource(const std::string& pipeline, const SourceSettings& source, TrackSettings settings,
                  const std::function<bool(const TrackedFrame&)>& visit, std::stop_token stop) {
   std::shared_ptr<const Pipeline> loaded = loadPipeline(pipeline, stop);
   const std::unique_ptr<FrameSource> frames = openSource(source, dataPath("demo"));
   settings.live = frames->isLive();
   PipelineRun run(std::move(loaded), std::move(settings));
+  const std::string name = frames->name();
   while (const std::optional<Frame> frame = frames->next(stop)) {
-    const std::span<const Hand> found = run.track(*frame, frames->isContinuous(), stop);
-    if (!visit({*frame, found, run.trackMs()})) return;
+    const TrackingState before = frames->isContinuous() ? run.state() : TrackingState{};
+    const std::span<const Hand> found = run.trackFrom(before, *frame, stop);
+    if (!visit({*frame, found, run.trackMs(), run, before, name})) return;
   }
 }
 

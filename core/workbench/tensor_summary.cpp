@@ -11,6 +11,7 @@ constexpr size_t kTopClasses = 5;
 constexpr int64_t kSmallestSide = 5;
 constexpr int64_t kLongestRatio = 8;
 constexpr int64_t kLargestSide = 1024;
+constexpr double kMostBins = 64;
 
 Shape withoutOnes(Shape shape) {
   std::erase(shape, 1);
@@ -24,6 +25,19 @@ void rank(const Tensor& tensor, int64_t index, std::vector<int64_t>& top) {
   if (top.size() > kTopClasses) top.pop_back();
 }
 
+void widen(TensorSummary& summary, double value, int64_t index) {
+  if (summary.finite == 0 || value < summary.min) {
+    summary.min = value;
+    summary.minAt = index;
+  }
+  if (summary.finite == 0 || value > summary.max) {
+    summary.max = value;
+    summary.maxAt = index;
+  }
+  ++summary.finite;
+  if (value == 0) ++summary.zeros;
+}
+
 }  // namespace
 
 bool hasNumbers(const Tensor& tensor) {
@@ -34,21 +48,47 @@ TensorSummary summarise(const Tensor& tensor) {
   TensorSummary summary;
   if (!hasNumbers(tensor)) return summary;
   const bool isVector = withoutOnes(tensor.shape()).size() == 1;
+  // Sums of the distance from the first value, which keep their digits where the mean dwarfs the spread.
+  double first = 0;
   double sum = 0;
+  double squares = 0;
   for (int64_t i = 0; i < tensor.size(); ++i) {
     const double value = tensor.numberAt(i);
     if (!std::isfinite(value)) {
       ++(std::isnan(value) ? summary.nans : summary.infinities);
+      if (summary.nanAt < 0 && std::isnan(value)) summary.nanAt = i;
       continue;
     }
-    if (summary.finite++ == 0) summary.min = summary.max = value;
-    summary.min = std::min(summary.min, value);
-    summary.max = std::max(summary.max, value);
-    sum += value;
+    if (summary.finite == 0) first = value;
+    widen(summary, value, i);
+    sum += value - first;
+    squares += (value - first) * (value - first);
     if (isVector) rank(tensor, i, summary.topClasses);
   }
-  if (summary.finite > 0) summary.mean = sum / static_cast<double>(summary.finite);
+  if (summary.finite == 0) return summary;
+  const auto count = static_cast<double>(summary.finite);
+  summary.mean = first + sum / count;
+  summary.deviation = std::sqrt(std::max(0.0, (squares - sum * sum / count) / count));
   return summary;
+}
+
+Histogram histogramOf(const Tensor& tensor, const TensorSummary& summary) {
+  if (summary.finite == 0) return {};
+  Histogram histogram{.low = summary.min, .binWidth = summary.max / kMostBins - summary.min / kMostBins};
+  double bins = kMostBins;
+  if (!isFloating(tensor.dtype())) {
+    const double levels = summary.max - summary.min + 1;
+    histogram.binWidth = std::ceil(levels / kMostBins);
+    bins = std::ceil(levels / histogram.binWidth);
+  }
+  if (!(histogram.binWidth > 0)) return {summary.min, 0, {summary.finite}};
+  histogram.counts.resize(static_cast<size_t>(bins));
+  for (int64_t i = 0; i < tensor.size(); ++i) {
+    const double value = tensor.numberAt(i);
+    if (!std::isfinite(value)) continue;
+    ++histogram.counts[static_cast<size_t>(std::min((value - summary.min) / histogram.binWidth, bins - 1))];
+  }
+  return histogram;
 }
 
 Tensor pictureOf(const Tensor& tensor, const TensorSummary& summary) {

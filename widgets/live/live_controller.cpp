@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/workbench/replay.hpp"
+
 namespace opscope {
 namespace {
 
@@ -16,6 +18,10 @@ LiveController::LiveController(Workspace& workspace) : workspace_(workspace), se
     if (!workspace_.showsFile()) return;
     workspace_.withdraw(kDemoTopic);
     workspace_.withdraw(kProblemTopic);
+    if (settings_.saved) {
+      settings_.source = beforeSavedFrame_.source;
+      leaveSavedFrame();
+    }
     pause();
   });
 }
@@ -60,13 +66,55 @@ void LiveController::findCameras() {
 }
 
 void LiveController::change(const std::function<void(LiveSettings&)>& edit) {
-  const std::string source = settings_.source.source;
+  const LiveSettings old = settings_;
   edit(settings_);
-  if (settings_.source.source != source) {
+  if (settings_.pipeline != old.pipeline) settings_.thresholds.reset();
+  if (settings_.source.source != old.source.source) {
+    if (settings_.saved) leaveSavedFrame();
     sourceIsOurGuess_ = false;
     workspace_.withdraw(kDemoTopic);
   }
   apply();
+}
+
+void LiveController::replay(const Replay& replay) {
+  if (!settings_.saved) beforeSavedFrame_ = settings_;
+  const TrackSettings& with = replay.settings;
+  settings_ = {.pipeline = replay.pipelineName,
+               .source = {.source = replay.path},
+               .run = with.run,
+               .maxHands = with.maxHands,
+               .mirrored = with.mirrored,
+               .flip = with.flip,
+               .saved = replay.saved,
+               .thresholds = thresholdsOf(replay.pipeline->recipe)};
+  sourceIsOurGuess_ = false;
+  sessionHasStarted_ = true;
+  workspace_.withdraw(kDemoTopic);
+  if (workspace_.showsFile()) workspace_.setDocument(pipeline_);
+  pause();
+  apply();
+}
+
+/// What the tool bar does not show must not outlast the frame that brought it.
+void LiveController::leaveSavedFrame() {
+  settings_.saved.reset();
+  settings_.thresholds.reset();
+  settings_.maxHands = beforeSavedFrame_.maxHands;
+  settings_.mirrored = beforeSavedFrame_.mirrored;
+  settings_.flip = beforeSavedFrame_.flip;
+}
+
+void LiveController::step(int frames) {
+  if (!isPaused_) return pause();
+  if (!showsModel()) session_->step(frames);
+}
+
+void LiveController::setWantsInputs(const QObject* viewer, bool wants) {
+  const bool wanted = !inputViewers_.empty();
+  std::erase(inputViewers_, viewer);
+  if (wants) inputViewers_.push_back(viewer);
+  if (wanted == inputViewers_.empty()) session_->setKeepsInputs(!wanted);
 }
 
 void LiveController::apply() {
@@ -76,7 +124,9 @@ void LiveController::apply() {
     settings_.source.source = cameras_.front().device;
     sourceIsOurGuess_ = true;
   }
-  if (!isPaused_ && !settings_.source.source.empty()) {
+  // A paused frame follows the settings too, while it is on show.
+  if ((!isPaused_ || (sessionHasStarted_ && !showsModel())) && !settings_.source.source.empty()) {
+    sessionHasStarted_ = true;
     workspace_.withdraw(kProblemTopic);
     settings_.source.playback = true;
     session_->apply(settings_);
@@ -111,6 +161,8 @@ void LiveController::resume() {
 
 SourceSettings LiveController::lendSource() {
   session_.emplace(listener());
+  session_->setKeepsInputs(!inputViewers_.empty());
+  sessionHasStarted_ = false;
   SourceSettings source = settings_.source;
   if (source.source.empty()) source.source = cameras_.empty() ? "demo" : cameras_.front().device;
   source.playback = true;
@@ -158,11 +210,11 @@ void LiveController::takeFrame() {
   stageAverager_.add(stages);
   ++framesSinceFigures_;
   emit frameArrived();
-  if (isNewPlan || !sinceFigures_.isValid() || sinceFigures_.hasExpired(kFiguresEveryMs)) publishFigures();
+  if (isNewPlan || isPaused_ || !sinceFigures_.isValid() || sinceFigures_.hasExpired(kFiguresEveryMs)) publishFigures();
 }
 
 void LiveController::publishFigures() {
-  if (sinceFigures_.isValid() && sinceFigures_.hasExpired(kFiguresEveryMs)) {
+  if (!isPaused_ && sinceFigures_.isValid() && sinceFigures_.hasExpired(kFiguresEveryMs)) {
     framesPerSecond_ = 1000.0 * framesSinceFigures_ / sinceFigures_.elapsed();
   }
   sinceFigures_.start();

@@ -9,6 +9,8 @@
 
 namespace opscope {
 
+struct Replay;
+
 /// Runs the live session for the window. Its frames reach the GUI thread through a slot that keeps only the newest.
 class LiveController : public QObject {
   Q_OBJECT
@@ -25,6 +27,12 @@ class LiveController : public QObject {
   void pause();
   /// Also puts the pipeline back in the place of an opened model.
   void resume();
+  /// Pauses, or where it is paused goes on or back by this many frames.
+  void step(int frames);
+  /// Pauses on a saved frame, with its settings.
+  void replay(const Replay& replay);
+  /// Frames come with what each stage was fed for as long as any viewer wants that.
+  void setWantsInputs(const QObject* viewer, bool wants);
   bool showsModel() const { return workspace_.showsFile(); }
   /// Closes the source until `resume`, so that an opened model can read it, and says which it is.
   SourceSettings lendSource();
@@ -49,6 +57,7 @@ class LiveController : public QObject {
  private:
   LiveListener listener();
   void apply();
+  void leaveSavedFrame();
   void playDemo(const QString& why);
   void showDocument(std::shared_ptr<const Document> document);
   void showProblem(const LiveProblem& problem);
@@ -57,6 +66,9 @@ class LiveController : public QObject {
 
   Workspace& workspace_;
   LiveSettings settings_;
+  LiveSettings beforeSavedFrame_;
+  std::vector<const QObject*> inputViewers_;
+  bool sessionHasStarted_ = false;
   std::vector<CameraInfo> cameras_;
   bool isPaused_ = false;
   bool hasFailed_ = false;

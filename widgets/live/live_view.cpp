@@ -54,6 +54,27 @@ void paintHand(QPainter& painter, const Hand& hand, const QTransform& toView, co
   paintChip(painter, {bounds.center().x(), bounds.top() - 22}, words.join(" · "), area);
 }
 
+/// The square that the landmark model was shown. Its solid side is the crop's top.
+void paintCrop(QPainter& painter, const hands::Region& region, const QTransform& toView) {
+  QPolygonF corners;
+  for (const hands::Vec corner : {hands::Vec{0, 0}, hands::Vec{1, 0}, hands::Vec{1, 1}, hands::Vec{0, 1}}) {
+    const hands::Vec point = region.toFrame(corner, 1);
+    corners << toView.map(QPointF(point.x, point.y));
+  }
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(withAlpha(overlay().canvas, 0.5), 3.5));
+  painter.drawPolygon(corners);
+  painter.setPen(QPen(overlay().warning, 1.5, Qt::DashLine));
+  painter.drawPolygon(corners);
+  painter.setPen(QPen(overlay().warning, 2.5));
+  painter.drawLine(corners[0], corners[1]);
+}
+
+void paintCrops(QPainter& painter, const LiveFrame& frame, const QTransform& toView) {
+  const QTransform unflip = frame.settings.flip ? QTransform(-1, 0, 0, 1, frame.frame.width() - 1, 0) : QTransform();
+  for (const hands::Region& region : frame.cropped) paintCrop(painter, region, unflip * toView);
+}
+
 }  // namespace
 
 LiveView::LiveView(const Workspace& workspace, const LiveController& live) : workspace_(workspace), live_(live) {
@@ -86,11 +107,12 @@ void LiveView::paintEvent(QPaintEvent* /*event*/) {
     paintStages(painter, {12, area.bottom() + 33, width() - 24.0, 32});
   }
   if (live_.hasFailed() || live_.isPaused() || !live_.frame()) {
-    const char* paused = live_.frame() ? "Paused" : "Choose Track to follow a hand";
+    const QString paused = live_.frame() ? QString("Paused on frame %1").arg(live_.frame()->frame.position)
+                                         : "Choose Track to follow a hand";
     const QPointF place = live_.frame() ? area.topRight() : area.center();
     paintChip(painter, place, live_.hasFailed() ? "✗ Stopped" : live_.isPaused() ? paused : "Starting…", area);
   }
-  if (!std::exchange(frameIsNew_, false)) return;
+  if (!std::exchange(frameIsNew_, false) || live_.isPaused()) return;
   const auto age = std::chrono::steady_clock::now() - live_.frame()->frame.captured;
   latency_.add({std::chrono::duration<double, std::milli>(age).count()});
 }
@@ -108,6 +130,7 @@ void LiveView::paintPicture(QPainter& painter, const QRectF& area) const {
   painter.setTransform(toView);
   painter.drawImage(0, 0, image.convertToFormat(QImage::Format_RGB32));  // the format that Qt scales quickly
   painter.resetTransform();
+  if (live_.isPaused()) paintCrops(painter, *live_.frame(), toView);
   for (const Hand& hand : live_.frame()->hands) paintHand(painter, hand, toView, area);
   painter.restore();
 }

@@ -182,6 +182,8 @@ QWidget* makePictureControls(LiveController& live, LiveView& view) {
   QObject::connect(rotate, &QAction::triggered, &live, [&live] {
     live.change([](LiveSettings& settings) { settings.source.rotation = (settings.source.rotation + 90) % 360; });
   });
+  QObject::connect(&live, &LiveController::stateChanged, rotate,
+                   [rotate, &live] { rotate->setEnabled(!live.settings().saved); });
   auto* mirror = new QAction(namedIcon("mirror"), "Mirror the preview", controls);
   mirror->setCheckable(true);
   QObject::connect(mirror, &QAction::toggled, &view, [&view](bool on) {
@@ -192,6 +194,7 @@ QWidget* makePictureControls(LiveController& live, LiveView& view) {
   auto* row = new QHBoxLayout(controls);
   row->setContentsMargins({});
   row->setSpacing(2);
+  row->setObjectName("pictureControls");
   for (QWidget* control : std::array<QWidget*, 3>{resolution, toolButton(rotate), toolButton(mirror)})
     row->addWidget(control);
   return controls;

@@ -85,14 +85,27 @@ void ModelOpener::open(const QString& path) {
   workspace_.post({kTopic, "Opening " + path + "…", false, {{"Cancel", [this] { finish(); }}}});
   progress_->setRange(0, 0);
   progress_->show();
-  job_.start([this, path](const std::stop_token& stop) { return read(path, stop); },
+  std::vector<Reader> readers(readers_.size());
+  std::ranges::transform(readers_, readers.begin(), [](const auto& prepare) { return prepare(); });
+  job_.start([this, path, readers](const std::stop_token& stop) { return read(path, readers, stop); },
              [this](const QString& message) {
                finish();
                workspace_.post({kTopic, message, true});
              });
 }
 
-std::function<void()> ModelOpener::read(const QString& path, const std::stop_token& stop) {
+std::function<void()> ModelOpener::read(const QString& path, const std::vector<Reader>& readers,
+                                        const std::stop_token& stop) {
+  const auto thenShow = [&](const std::function<void()>& show) {
+    return [this, path, show] {
+      finish();
+      rememberRecent(QFileInfo(path).absoluteFilePath());
+      show();
+    };
+  };
+  for (const Reader& reader : readers) {
+    if (const std::function<void()> show = reader(path.toStdString(), stop)) return thenShow(show);
+  }
   int shown = -1;
   const auto report = [&](const std::string& /*file*/, double fraction) {
     const int percent = qRound(100 * fraction);
@@ -105,11 +118,8 @@ std::function<void()> ModelOpener::read(const QString& path, const std::stop_tok
     QMetaObject::invokeMethod(this, advance, Qt::QueuedConnection);
   };
   try {
-    return [this, path, document = openDocument(path.toStdString(), stop, report)] {
-      finish();
-      rememberRecent(QFileInfo(path).absoluteFilePath());
-      workspace_.setDocument(document);
-    };
+    return thenShow(
+        [this, document = openDocument(path.toStdString(), stop, report)] { workspace_.setDocument(document); });
   } catch (const SeveralModels& several) {
     return [this, paths = several.paths()] {
       finish();

@@ -11,10 +11,16 @@ namespace opscope {
 /// Opens models off the GUI thread: from the File menu, or dropped on the window.
 class ModelOpener : public QObject {
  public:
+  /// Runs on another thread. Gives what the GUI thread is to do, or nothing where the file is not of its kind.
+  using Reader = std::function<std::function<void()>(const std::string& path, const std::stop_token& stop)>;
+
   ModelOpener(Workspace& workspace, QWidget& window);
 
   /// Returns the Examples menu, which is filled anew whenever it shows.
   QMenu& addActions(QMenu& fileMenu);
+  /// Lets a kind of file that is no model be opened in all the ways that a model is. `prepare` is called on the GUI
+  /// thread for each file.
+  void addReader(std::function<Reader()> prepare) { readers_.push_back(std::move(prepare)); }
   /// Shows while a model is being opened.
   QWidget* progressBar() const;
   /// What is on show stays until the model has been read, and stays if it cannot be.
@@ -24,7 +30,7 @@ class ModelOpener : public QObject {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  std::function<void()> read(const QString& path, const std::stop_token& stop);
+  std::function<void()> read(const QString& path, const std::vector<Reader>& readers, const std::stop_token& stop);
   void finish();
   void askWhich(const std::vector<std::string>& paths);
   QMenu& addList(QMenu& fileMenu, const QString& title, const std::function<QStringList()>& paths, bool showsFolders);
@@ -32,6 +38,7 @@ class ModelOpener : public QObject {
   Workspace& workspace_;
   QWidget& window_;
   QProgressBar* progress_;
+  std::vector<std::function<Reader()>> readers_;
   BackgroundJob job_;
 };
 

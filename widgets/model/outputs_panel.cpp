@@ -1,20 +1,20 @@
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLabel>
 #include <QPushButton>
 #include <QTableView>
 
 #include "core/tensor/npy.hpp"
+#include "widgets/menus/file_dialogs.hpp"
 #include "widgets/model/model_controller.hpp"
 #include "widgets/model/model_panels.hpp"
+#include "widgets/model/saving.hpp"
 #include "widgets/model/tensor_views.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {
 namespace {
 
-constexpr auto kTopic = "save";
 constexpr int kPreviewSide = 150;
 
 class OutputsPanel : public QWidget {
@@ -41,7 +41,7 @@ class OutputsPanel : public QWidget {
     for (const bool all : {false, true}) {
       auto* button = new QPushButton(all ? "Save all…" : "Save…");
       button->setObjectName(all ? "saveAll" : "save");
-      connect(button, &QPushButton::clicked, this, [this, all] { askWhereToSave(all); });
+      connect(button, &QPushButton::clicked, this, [this, all] { askToSave(all); });
       buttons->addWidget(button);
     }
     auto* side = new QWidget;
@@ -85,35 +85,21 @@ class OutputsPanel : public QWidget {
     views_.picture()->show();
   }
 
-  void askWhereToSave(bool all) {
-    const QString suffix = all ? "npz" : "npy";
-    auto* dialog =
-        new QFileDialog(window(), all ? "Save all outputs" : "Save the output", {}, "NumPy (*." + suffix + ")");
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(suffix);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, run = model_.result(), only = all ? -1 : names_->currentIndex()](const QString& file) {
-              save(run, only, file);
-            });
-    dialog->open();
+  void askToSave(bool all) {
+    const auto save = [this, run = model_.result(), only = all ? -1 : names_->currentIndex()](const QString& path) {
+      saveInBackground(saving_, workspace_, path, [run, only](const std::string& file) { write(*run, only, file); });
+    };
+    all ? askWhereToSave(*this, "Save all outputs", "NumPy (*.npz)", "outputs.npz", save)
+        : askWhereToSave(*this, "Save the output", "NumPy (*.npy)", "output.npy", save);
   }
 
   /// `only` is an output's index, or -1 for all.
-  void save(const std::shared_ptr<const ModelRun>& run, int only, const QString& file) {
-    saving_.start(
-        [this, run, only, file](const std::stop_token&) {
-          const std::string path = file.toStdString();
-          refuseToOverwrite(run->document->path, path);
-          std::vector<NamedTensor> arrays;
-          arrays.reserve(run->outputs.size());
-          for (const ModelOutput& output : run->outputs) arrays.push_back({output.name, output.tensor});
-          only < 0 ? writeNpz(path, arrays) : writeFileAtomically(path, encodeNpy(arrays[only].tensor));
-          return [this, file] { workspace_.post({kTopic, "Saved " + file}); };
-        },
-        [this](const QString& message) {
-          workspace_.post({kTopic, "Nothing was saved: " + message, true});
-        });
+  static void write(const ModelRun& run, int only, const std::string& path) {
+    refuseToOverwrite(run.document->path, path);
+    std::vector<NamedTensor> arrays;
+    arrays.reserve(run.outputs.size());
+    for (const ModelOutput& output : run.outputs) arrays.push_back({output.name, output.tensor});
+    only < 0 ? writeNpz(path, arrays) : writeFileAtomically(path, encodeNpy(arrays[only].tensor));
   }
 
   Workspace& workspace_;

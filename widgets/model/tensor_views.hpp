@@ -3,9 +3,9 @@
 #include <QString>
 
 #include "core/workbench/tensor_summary.hpp"
+#include "widgets/model/values_table.hpp"
 
 class QLabel;
-class QTableView;
 
 namespace opscope {
 
@@ -26,10 +26,8 @@ class TensorViews {
  private:
   QLabel* figures_;
   QLabel* picture_;
-  QTableView* table_;
+  ValuesTable* table_;
   int pictureHeight_;
 };
-
-QString elementText(const Tensor& tensor, int64_t index);
 
 }  // namespace opscope

@@ -1,3 +1,5 @@
+#include "widgets/panels/inspector.hpp"
+
 #include <QBoxLayout>
 #include <QEvent>
 #include <QLabel>
@@ -7,11 +9,14 @@
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/state/workspace.hpp"
+#include "widgets/tensors/figures_view.hpp"
 #include "widgets/theme/parts.hpp"
 #include "widgets/theme/theme.hpp"
 
 namespace opscope {
 namespace {
+
+constexpr int kTensorRole = Qt::UserRole + 1;
 
 class Inspector : public QTreeWidget {
  public:
@@ -79,8 +84,19 @@ class Inspector : public QTreeWidget {
     if (!tensor) return (void)row("–", "omitted");
     const QString label = tensorLabel(document, tensor) + "   " + displayText(tensorName(*document.graph, tensor));
     const Node& source = document.graph->node(tensor.node);
-    row(isKnownAtLoad(document, tensor.node) ? "constant" : displayText(source.op), label)
-        ->setData(0, Qt::UserRole, tensor.node);
+    if (isKnownAtLoad(document, tensor.node)) return viewableRow("constant", label, tensor);
+    row(displayText(source.op), label)->setData(0, Qt::UserRole, tensor.node);
+  }
+
+  /// A row that opens its tensor, and one for the tensor's quantisation.
+  void viewableRow(const QString& key, const QString& label, TensorRef tensor) {
+    QTreeWidgetItem* item = row(key, label);
+    item->setData(0, kTensorRole, QPoint(tensor.node, tensor.port));
+    item->setToolTip(1, plainTooltip(label + "\nDouble-click for its values."));
+    item->setForeground(1, theme().accent);
+    const std::vector<DeclaredTensor>& declared = workspace_.document()->graph->node(tensor.node).outputs;
+    if (tensor.port < std::ssize(declared) && declared[tensor.port].quantization)
+      row({}, quantizationText(declared[tensor.port].quantization));
   }
 
   /// A row for each line of the badge's reason.
@@ -149,7 +165,7 @@ class Inspector : public QTreeWidget {
     group("Outputs");
     for (int port = 0; port < std::min<int64_t>(std::max(std::ssize(node.outputs), std::ssize(report.outputs)), 200);
          ++port) {
-      row(QString::number(port), tensorLabel(document, {id, port}));
+      viewableRow(QString::number(port), tensorLabel(document, {id, port}), {id, port});
     }
     rows("Attributes", node.attributes,
          [&](const Attribute& attribute) { row(displayText(attribute.name), displayText(attributeText(attribute))); });
@@ -190,6 +206,21 @@ class Inspector : public QTreeWidget {
 };
 
 }  // namespace
+
+void whenTensorIsChosen(QWidget& window, const std::function<void(TensorRef)>& chosen) {
+  auto* inspector = window.findChild<QTreeWidget*>("inspector");
+  QObject::connect(inspector, &QTreeWidget::itemActivated, inspector, [inspector, chosen](const QTreeWidgetItem* item) {
+    const QVariant tensor = item->data(0, kTensorRole);
+    // Later, since choosing may select another node, which deletes the item.
+    if (tensor.isValid())
+      QMetaObject::invokeMethod(
+          inspector,
+          [chosen, at = tensor.toPoint()] {
+            chosen({at.x(), at.y()});
+          },
+          Qt::QueuedConnection);
+  });
+}
 
 QWidget* makeInspector(Workspace& workspace) {
   QWidget* page = styledBox("page");

@@ -18,8 +18,10 @@ constexpr int kWidestRawFrame = 640;
 class BgrReader : public PictureReader {
  public:
   using Produce = std::function<bool(cv::Mat&)>;
+  using Skip = std::function<bool()>;
 
-  explicit BgrReader(Produce produce, double rate = kUsualRate) : produce_(std::move(produce)), rate_(rate) {}
+  BgrReader(Produce produce, Skip skip, double rate = kUsualRate)
+      : produce_(std::move(produce)), skip_(std::move(skip)), rate_(rate) {}
 
   bool read(int rotation, const Allocate& allocate) override {
     try {
@@ -34,10 +36,15 @@ class BgrReader : public PictureReader {
     return true;
   }
 
+  bool skip() override try { return skip_(); } catch (const cv::Exception&) {
+    return false;
+  }
+
   double framesPerSecond() const override { return rate_; }
 
  private:
   Produce produce_;
+  Skip skip_;
   double rate_;
   cv::Mat bgr_;
   cv::Mat turned_;
@@ -47,6 +54,7 @@ std::unique_ptr<PictureReader> readerOf(const std::shared_ptr<cv::VideoCapture>&
   if (!capture->isOpened()) return nullptr;
   const double rate = capture->get(cv::CAP_PROP_FPS);
   return std::make_unique<BgrReader>([capture](cv::Mat& picture) { return capture->read(picture); },
+                                     [capture] { return capture->grab(); },
                                      rate >= 0.1 && rate <= 1000 ? rate : kUsualRate);
 }
 
@@ -83,10 +91,12 @@ class OpenCvMedia : public Media {
   std::unique_ptr<PictureReader> openImage(const std::string& path) const override {
     const cv::Mat image = decodeImage(path);
     if (image.empty()) return nullptr;
-    return std::make_unique<BgrReader>([image](cv::Mat& picture) {
-      picture = image;
-      return true;
-    });
+    return std::make_unique<BgrReader>(
+        [image](cv::Mat& picture) {
+          picture = image;
+          return true;
+        },
+        [] { return true; });
   }
 
   std::unique_ptr<PictureReader> openDemo(const std::vector<std::string>& photos) const override {
@@ -94,10 +104,16 @@ class OpenCvMedia : public Media {
     for (const std::string& path : photos) {
       if (images.emplace_back(decodeImage(path)).empty()) return nullptr;
     }
-    return std::make_unique<BgrReader>([scene = DemoScene(images), frame = 0.0](cv::Mat& picture) mutable {
-      scene.draw(frame++ / kUsualRate, picture);
+    const auto frame = std::make_shared<double>(0);
+    const auto skip = [frame] {
+      ++*frame;
       return true;
-    });
+    };
+    const auto draw = [scene = DemoScene(images), frame, skip](cv::Mat& picture) mutable {
+      scene.draw(*frame / kUsualRate, picture);
+      return skip();
+    };
+    return std::make_unique<BgrReader>(draw, skip);
   }
 
   bool isImage(const std::string& path) const override { return cv::haveImageReader(path); }

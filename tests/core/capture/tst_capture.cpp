@@ -118,6 +118,39 @@ class CaptureTest : public QObject {
     }
   }
 
+  void seekingGivesTheFramesThatPlayingDoes() {
+    QByteArray clip = "YUV4MPEG2 W16 H16 F100:1 Ip A1:1 C420\n";
+    for (int frame = 0; frame < 5; ++frame) {
+      clip += "FRAME\n" + QByteArray(16 * 16, static_cast<char>(30 + 20 * frame)) + QByteArray(16 * 16 / 2, '\x80');
+      writeImage(QString("%1.png").arg(frame), frame);
+    }
+    for (const std::string& path : {writeFile("clip.y4m", clip), folder_->path().toStdString()}) {
+      const auto source = sourceOf({path});
+      std::vector<int> played;
+      while (const auto frame = source->next({})) played.push_back(firstRed(*frame));
+      for (const int position : {3, 2, 4, 0, 1}) {
+        source->seek(position);
+        const Frame frame = source->next({}).value();
+        QCOMPARE(frame.position, position);
+        QCOMPARE(firstRed(frame), played.at(position));
+      }
+      source->seek(5);
+      QVERIFY(!source->next({}));
+    }
+  }
+
+  void aFarSeekLandsOnTheSameFrameAsNearOnes() {
+    const auto demo = sourceOf({});
+    const auto pixelsAt = [&](int position) {
+      demo->seek(position);
+      return demo->next({}).value().pixels;
+    };
+    const Tensor far = pixelsAt(120);
+    pixelsAt(0);
+    pixelsAt(60);
+    QVERIFY(std::ranges::equal(pixelsAt(120).values<uint8_t>(), far.values<uint8_t>()));
+  }
+
   void unreadableFilesAreExplained() {
     QVERIFY(errorOf({folder_->path().toStdString()}).contains("no images"));
     QVERIFY(errorOf({folder_->filePath("absent.mp4").toStdString()}).contains("No such file"));
