@@ -100,12 +100,14 @@ void ModelController::feed(size_t input, const InputChoice& choice, bool isLive)
 }
 
 bool ModelController::setShape(size_t input, const QString& text) {
-  const std::optional<Shape> shape = sizesIn(text);
+  const bool isScalar = text.trimmed().toLower() == "scalar";
+  const std::optional<Shape> shape = isScalar ? Shape() : sizesIn(text);
   if (!shape) {
-    workspace_.post({kTopic, "'" + text + "' is not a shape. Give every size, as in 1×256×256×3.", true});
+    workspace_.post(
+        {kTopic, "'" + text + "' is not a shape. Give every size, as in 1×256×256×3, or type scalar.", true});
     return false;
   }
-  const DeclaredShape wanted = shape->empty() ? std::nullopt : shape;
+  const DeclaredShape wanted = shape->empty() && !isScalar ? std::nullopt : shape;
   if (std::exchange(request_.inputs.at(input).shape, wanted) == wanted) return true;
   stop();
   workspace_.withdraw(kTopic);

@@ -12,10 +12,10 @@ constexpr size_t kDeepestScope = 12;
 
 std::string kindOf(const RecordedStep& step) {
   std::vector<std::string> kinds;
-  for (const std::string& op : step.ops) {
+  for (const std::string& op : step.shownOps()) {
     if (std::ranges::find(kinds, op) == kinds.end()) kinds.push_back(op);
   }
-  return kinds.empty() ? step.info.kernel : joined(kinds, " + ");
+  return joined(kinds, " + ");
 }
 
 /// Those of the first node. TFLite's converter joins the names of the nodes that it fused with semicolons.

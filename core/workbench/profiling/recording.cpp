@@ -59,7 +59,12 @@ std::string changeOf(std::string_view name, double before, double after) {
 
 }  // namespace
 
-std::string RecordedStep::label() const { return ops.empty() ? info.kernel : joined(ops, " + "); }
+std::vector<std::string> RecordedStep::shownOps() const {
+  const bool isControlFlow = info.backend == "runtime";
+  return ops.empty() || isControlFlow ? std::vector{info.kernel} : ops;
+}
+
+std::string RecordedStep::label() const { return joined(shownOps(), " + "); }
 
 std::vector<const FrameTimes*> Recording::measuredFrames() const {
   const bool isAllWarmUp = std::ranges::all_of(frames, [](const auto& frame) { return frame->isWarmUp; });

@@ -14,6 +14,8 @@ struct RecordedStep {
   std::vector<std::string> ops;    ///< of the nodes that run
   int stage = -1;
 
+  /// Its ops, but the one word for a loop or a branch, which covers all the nodes inside it. Never empty.
+  std::vector<std::string> shownOps() const;
   /// "Conv2D + Relu"
   std::string label() const;
 };

@@ -32,8 +32,7 @@ std::vector<int> opColorsOf(const RecordedPlan& plan) {
   std::vector<int> colors;
   colors.reserve(plan.steps.size());
   for (const RecordedStep& step : plan.steps) {
-    const std::string& op = step.ops.empty() ? step.info.kernel : step.ops.front();
-    colors.push_back(known.try_emplace(op, static_cast<int>(known.size())).first->second);
+    colors.push_back(known.try_emplace(step.shownOps().front(), static_cast<int>(known.size())).first->second);
   }
   return colors;
 }

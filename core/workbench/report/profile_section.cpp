@@ -56,8 +56,8 @@ std::string timelineLanes(const RecordedPlan& plan, const FrameTimes& frame) {
          (stages.empty() ? "" : element("div", stages, "lane")) + element("div", steps, "lane");
 }
 
-const char* classOf(ProfileColumn column) {
-  if (column == ProfileColumn::Backend) return "word";
+const char* classOf(ProfileColumn column, const ProfileRow& row = {}) {
+  if (column == ProfileColumn::Backend || (column == ProfileColumn::Node && !row.step)) return "word";
   return cellNumber({}, column) ? "figure" : "";
 }
 
@@ -76,7 +76,7 @@ std::string tableOf(const ProfileTable& table) {
   for (const OutlineRow& line : std::span(outline).first(std::min(outline.size(), kMostRows))) {
     std::string cells;
     for (const ProfileColumn column : columns)
-      cells += element("td", escaped(cellText(*line.row, column)), classOf(column), styleOf(line, column));
+      cells += element("td", escaped(cellText(*line.row, column)), classOf(column, *line.row), styleOf(line, column));
     rows += element("tr", cells);
   }
   const std::string rest = outline.size() > kMostRows ? fmt::format("and {} more", outline.size() - kMostRows) : "";

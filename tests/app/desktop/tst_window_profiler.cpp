@@ -128,6 +128,17 @@ class ProfilerTest : public WindowFixture {
     QTRY_VERIFY_WITH_TIMEOUT(rows().rowCount() > 0 && names().filter(" + ").isEmpty(), kPatienceMs);
   }
 
+  void anInputOfUnknownRankCanBeAScalar() {
+    openModel(write("open.json", chainModel({}, {"Neg"}).replace("\"dim\":[]", "\"unknownRank\":true").toStdString()));
+    trigger("Profile the Model");
+    QVERIFY(notices().contains("dynamic shape"));
+    QTest::keyClicks(find<QLineEdit>("shape"), "scalar");
+    QTest::keyClick(find<QLineEdit>("shape"), Qt::Key_Return);
+    trigger("Profile the Model");
+    QTRY_COMPARE_WITH_TIMEOUT(names(), QStringList{"Neg"}, kPatienceMs);
+    QCOMPARE(window().model().result()->outputs.front().tensor.rank(), 0);
+  }
+
   void aSavedProfileOpensAndCompares() {
     profileChain();
     const QString summary = line("profileSummary");

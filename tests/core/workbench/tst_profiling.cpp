@@ -66,6 +66,11 @@ class ProfilingTest : public QObject {
     QCOMPARE(outlineOf(scopes).front().row->slowestStep, 2);
   }
 
+  void aLoopIsNotNamedByAllItsNodes() {
+    const RecordedStep loop{.info = {.kernel = "While", .backend = "runtime"}, .ops = {"Less", "Add"}};
+    QCOMPARE(loop.label(), "While");
+  }
+
   void stepsAreComparedByTheirNodes() {
     const Recording before = parsed(fixture().replace("1, 3]", "1, 6]").replace("a/conv", "a/other"));
     const ProfileTable table = tabulate(parsed(), Grouping::Step, before);
