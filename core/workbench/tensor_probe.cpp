@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/runtime/node_error.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope {
@@ -29,6 +30,13 @@ Place placeOf(const ProbeOrder& order) {
     return place;
   }
   return {order.document->graph.get(), order.tensor, order.feeds};
+}
+
+std::unique_ptr<Runner> planUpTo(const Place& place, const RunSettings& settings) try {
+  return makeRunner(*place.graph, place.feeds, {place.tensor}, settings);
+} catch (const NodeError& error) {
+  if (std::ranges::none_of(error.nodes, [&](NodeId node) { return place.graph->node(node).op == "Enter"; })) throw;
+  fail("It is inside a loop, and has a value for each turn. Select a node before or after the loop.");
 }
 
 bool hasSamePlan(const ProbeOrder& a, const ProbeOrder& b) {
@@ -71,7 +79,7 @@ Tensor TensorProbe::compute(const ProbeOrder& order, const std::stop_token& stop
   const auto fed = std::ranges::find(place.feeds, place.tensor, &Feed::tensor);
   if (fed != place.feeds.end()) return order.inputs.at(fed - place.feeds.begin());
   if (!runner_ || !hasSamePlan(order, planned_)) {
-    runner_ = makeRunner(*place.graph, place.feeds, {place.tensor}, order.settings);
+    runner_ = planUpTo(place, order.settings);
     planned_ = order;
   }
   const Tensor& output = runner_->run(order.inputs, stop).outputs.front();

@@ -82,7 +82,9 @@ LiveView::LiveView(const Workspace& workspace, const LiveController& live) : wor
   setAttribute(Qt::WA_OpaquePaintEvent);
   setMinimumSize(340, 220);
   connect(&live, &LiveController::stateChanged, this, qOverload<>(&QWidget::update));
-  connect(&live, &LiveController::figuresChanged, this, [this] { latencyMs_ = latency_.take(); });
+  connect(&live, &LiveController::figuresChanged, this, [this] {
+    if (!live_.isPaused()) latencyMs_ = latency_.take();
+  });
   connect(&live, &LiveController::frameArrived, this, [this] {
     frameIsNew_ = true;
     update();

@@ -33,6 +33,16 @@ Widget* named(Widget* widget, const char* name, const QString& accessibleName) {
   return widget;
 }
 
+/// Names share their starts, so the end of a long one is kept.
+QString labelOf(const QString& role, const Document& document, TensorRef tensor) {
+  constexpr qsizetype kLongestName = 44;
+  const QString name = displayText(tensorName(*document.graph, tensor));
+  QStringList parts{role, shapeLabel(document, tensor),
+                    name.size() > kLongestName ? u'…' + name.right(kLongestName) : name};
+  parts.removeAll(QString());
+  return parts.join("  ·  ");
+}
+
 /// A flat index, or -1. The text is an index for each axis, a flat index, or a word.
 int64_t placeIn(const TensorReading& reading, const QString& text) {
   static const QRegularExpression kSeparators(R"([\[\],\s]+)");
@@ -148,8 +158,7 @@ void TensorPanel::listTensors() {
     const Node& node = document.graph->node(id);
     const auto add = [&](const QString& role, TensorRef tensor) {
       tensors_.push_back(tensor);
-      chooser_->addItem(role + "  ·  " + shapeLabel(document, tensor) + "  ·  " +
-                        displayText(tensorName(*document.graph, tensor)));
+      chooser_->addItem(labelOf(role, document, tensor));
     };
     const size_t outputs =
         std::clamp<size_t>(std::max(node.outputs.size(), document.nodes[id].outputs.size()), 1, kMostListed);

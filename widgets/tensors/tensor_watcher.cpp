@@ -87,7 +87,8 @@ void TensorWatcher::refresh() {
 void TensorWatcher::readFromModel(ProbeOrder order) {
   const auto& run = model_.result();
   if (!run || run->document->graph != order.document->graph)
-    return show({.text = "This tensor has values once the model has run.", .needsRun = true});
+    return show({.text = "This tensor has values once the model has run. Weights, in the list above, need no run.",
+                 .needsRun = true});
   order.inputs = run->fed.tensors;
   order.feeds = run->fed.feeds;
   order.settings = probeSettings(run->ranWith);

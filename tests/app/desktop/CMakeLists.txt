@@ -1,4 +1,6 @@
 opscope_tests(USES widgets)
 
-target_sources(tst_soak PRIVATE ${PROJECT_SOURCE_DIR}/tests/core/capture/fake_camera.cpp)
-set_target_properties(tst_soak PROPERTIES ENABLE_EXPORTS ON)
+foreach(test IN ITEMS tst_soak tst_window_tensors)
+  target_sources(${test} PRIVATE ${PROJECT_SOURCE_DIR}/tests/core/capture/fake_camera.cpp)
+  set_target_properties(${test} PROPERTIES ENABLE_EXPORTS ON)
+endforeach()

@@ -7,6 +7,7 @@
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/saved_frame.hpp"
 #include "tests/app/desktop/window_fixture.hpp"
+#include "tests/core/capture/fake_camera.hpp"
 #include "tests/support/tensors.hpp"
 
 using namespace opscope;
@@ -170,6 +171,24 @@ class WindowTensorsTest : public WindowFixture {
     pick("source", "Demo");
     QVERIFY(!notices().contains("eproduced"));
     QCOMPARE(live().settings().maxHands, 2);
+  }
+
+  void aCameraIsPausedAndOnlyStepsOn() {
+    fakeCamera.plugIn();
+    fakeCamera.msPerFrame = 30;
+    window().start({.pipeline = "mediapipe-lite", .source = {.source = "/dev/video0"}});
+    QTRY_VERIFY_WITH_TIMEOUT(live().frame() && live().frame()->frame.position > 0, kPatienceMs);
+    trigger("Next Frame");
+    QVERIFY(live().isPaused() && !live().frame()->canStepBack);
+    trigger("Crops");
+    QTRY_COMPARE_WITH_TIMEOUT(find<QListView>("crops")->model()->rowCount(), 1, kPatienceMs);
+    const int64_t paused = live().frame()->frame.position;
+    trigger("Next Frame");
+    QTRY_VERIFY_WITH_TIMEOUT(live().frame()->frame.position > paused, kPatienceMs);
+    const Tensor pixels = live().frame()->frame.pixels;
+    trigger("Save Frame");
+    saveAs("camera.opframe");
+    OPSCOPE_VERIFY_CLOSE(readSavedFrame(pathOf("camera.opframe").toStdString()).frame.pixels, pixels);
   }
 
   void aNewerFrameChangesNothing() {

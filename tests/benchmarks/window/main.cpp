@@ -69,6 +69,37 @@ void streamIntoModel(MainWindow& window) {
   emit model.answered(ModelController::Task::Profile);
 }
 
+/// Of the last stage, which runs on every frame.
+NodeId largestActivation(const Document& document) {
+  NodeId largest = kNoNode;
+  int64_t most = 0;
+  for (NodeId id = document.sections.empty() ? 0 : document.sections.back().firstNode; id < std::ssize(document.nodes);
+       ++id) {
+    for (const Fact& fact : document.nodes[id].outputs) {
+      if (fact.constant || !fact.shape || elementCount(*fact.shape) <= most) continue;
+      most = elementCount(*fact.shape);
+      largest = id;
+    }
+  }
+  return largest;
+}
+
+/// The 99th percentile with the Tensor tab in front.
+double measureWatching(MainWindow& window, std::chrono::seconds duration) {
+  window.workspace().select(largestActivation(*window.workspace().document()));
+  window.findChild<QWidget*>("TensorDock")->raise();
+  const auto* figures = window.findChild<QWidget*>("tensorFigures");
+  waitUntil("the tensor", [&] { return !figures->accessibleDescription().isEmpty(); });
+  int frames = 0;
+  QObject counter;
+  QObject::connect(&window.live(), &LiveController::frameArrived, &counter, [&frames] { ++frames; });
+  const std::vector<double> times = answerTimes(duration);
+  fmt::print("watching its largest activation: p50 {:.1f} ms, p99 {:.1f} ms, slowest {:.1f} ms", percentile(times, 0.5),
+             percentile(times, 0.99), times.back());
+  fmt::print("{}\n", frames > 0 ? fmt::format("; {:.1f} frames a second", 1.0 * frames / duration.count()) : "");
+  return percentile(times, 0.99);
+}
+
 int measure(std::chrono::seconds duration, const QString& model) {
   MainWindow window;
   window.resize(1366, 768);
@@ -90,7 +121,7 @@ int measure(std::chrono::seconds duration, const QString& model) {
   const double p99 = percentile(times, 0.99);
   fmt::print("{}: {} answers, p50 {:.1f} ms, p99 {:.1f} ms, slowest {:.1f} ms; {} updates of the profile\n",
              window.workspace().document()->title, times.size(), percentile(times, 0.5), p99, times.back(), updates);
-  return p99 <= kLimitMs ? 0 : 1;
+  return std::max(p99, measureWatching(window, duration)) <= kLimitMs ? 0 : 1;
 }
 
 }  // namespace

@@ -51,6 +51,15 @@ class TensorProbeTest : public QObject {
     OPSCOPE_VERIFY_CLOSE(probe.read(order).tensor, order.inputs[0]);
   }
 
+  void saysThatALoopsTensorHasNoOneValue() {
+    Graph graph = denseLayer();
+    const NodeId inside = graph.add(
+        {.name = "enter", .op = "Enter", .inputs = {{3}}, .attributes = {Attribute::ofString("frame_name", "loop")}});
+    const ProbeOrder order{
+        documentOf(graph), {inside}, false, {Tensor(DType::Float32, {1, 2})}, {{{0}, DType::Float32, {1, 2}}}};
+    OPSCOPE_VERIFY_ERROR(TensorProbe().read(order), "a value for each turn");
+  }
+
   void readsAQuantisedWeightBothWays_data() {
     QTest::addColumn<bool>("isDeclaredFloat");
     QTest::newRow("as TFLite has it") << false;
