@@ -133,16 +133,24 @@ class PairComparer {
     note("control inputs", namesOf(first_.graph, before_), namesOf(second_.graph, after_));
   }
 
+  /// These are compared as the output's type and shape.
+  bool declaresOutput(const Attribute& attribute) const {
+    return (before_.isPlaceholder() || before_.isConstant()) &&
+           (attribute.name == "dtype" || attribute.name == "shape");
+  }
+
   /// Another op has other attributes as a matter of course.
   void compareAttributes() {
     const bool isSameOp = before_.op == after_.op;
     for (const Attribute& before : before_.attributes) {
       const Attribute* after = after_.attribute(before.name);
+      if (declaresOutput(before)) continue;
       if (after ? !isSame(before, *after) : isSameOp)
         note("attribute " + before.name, attributeText(before), after ? attributeText(*after) : kNone);
     }
     for (const Attribute& after : after_.attributes) {
-      if (isSameOp && !before_.attribute(after.name)) note("attribute " + after.name, kNone, attributeText(after));
+      if (isSameOp && !before_.attribute(after.name) && !declaresOutput(after))
+        note("attribute " + after.name, kNone, attributeText(after));
     }
   }
 
@@ -227,6 +235,7 @@ ModelDiff diffModels(const Document& first, const Document& second, double toler
   std::ranges::stable_partition(diff.nodes, [&](const NodeDiff& node) {
     return !(node.first == kNoNode ? after.graph.node(node.second) : before.graph.node(node.first)).isConstant();
   });
+  std::ranges::stable_partition(diff.nodes, [](const NodeDiff& node) { return node.kind != Kind::Renamed; });
   return diff;
 }
 

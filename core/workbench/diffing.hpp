@@ -30,7 +30,7 @@ struct NodeDiff {
 };
 
 struct ModelDiff {
-  std::vector<NodeDiff> nodes;  ///< in the models' order, but with the constants last
+  std::vector<NodeDiff> nodes;  ///< in the models' order, but with constants after ops, and renamings last
   NodePairing pairing;
   int64_t unchanged = 0;
 

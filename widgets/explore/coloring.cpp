@@ -228,7 +228,7 @@ Coloring byDiff(const ColorSources& sources, const Theme& colors) {
 Coloring::Key keyOf(const NodeDiff& node, const Theme& colors) {
   const auto index = static_cast<size_t>(node.kind);
   return {QString("+−~≠→").at(index) + (' ' + displayText(kindName(node.kind))),
-          std::array{colors.good, colors.bad, colors.series[3], colors.series[1], colors.series[2]}[index]};
+          std::array{colors.good, colors.bad, colors.series[3], colors.series[1], colors.series[6]}[index]};
 }
 
 Coloring colorNodes(ColorBy by, const ColorSources& sources, const Theme& colors) {

@@ -6,12 +6,22 @@
 #include "widgets/theme/theme.hpp"
 
 namespace opscope {
+namespace {
+
+/// Qt would grey an icon by making it lighter, which on a dark panel looks enabled.
+QIcon fadingIcon(const char* name) {
+  QIcon icon = namedIcon(name);
+  icon.addFile(QString(":/icons/%1-off.svg").arg(name), {}, QIcon::Disabled);
+  return icon;
+}
+
+}  // namespace
 
 History::History(Workspace& workspace, const SearchBox& search, QWidget& canvas)
     : QObject(&canvas),
       workspace_(workspace),
-      back_(namedIcon("back"), "&Back", this),
-      forward_(namedIcon("forward"), "For&ward", this) {
+      back_(fadingIcon("back"), "&Back", this),
+      forward_(fadingIcon("forward"), "For&ward", this) {
   back_.setShortcut(QKeySequence("Alt+Left"));
   back_.setToolTip("Back to the node before (Alt+Left)");
   forward_.setShortcut(QKeySequence("Alt+Right"));

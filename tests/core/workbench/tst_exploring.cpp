@@ -143,7 +143,9 @@ class TestExploring : public QObject {
     QCOMPARE(diff.nodes.size(), 3U);
     QCOMPARE(textOf(diff.nodes[1]), "op: Mul → Add; shape: 1x2 → 5x2");
     QCOMPARE(textOf(diff.nodes[2]), "attribute alpha: 0.5 → 0.25; shape: 1x2 → 5x2");
-    QVERIFY(textOf(diffOf(smallModel(), smallModel({3, 4}, {-1, 2})).nodes.at(0)).contains("shape: 1x2 → ?x2"));
+    Graph batched = smallModel({3, 4}, {-1, 2});
+    batched.nodes[kX].set(Attribute::ofShape("shape", Shape{-1, 2}));
+    QCOMPARE(textOf(diffOf(smallModel(), batched).nodes.at(0)), "shape: 1x2 → ?x2");
   }
 
   void pairsConstantsByPlaceWhereTheirNamesHaveMoved() {
@@ -155,6 +157,15 @@ class TestExploring : public QObject {
       return graph;
     };
     QCOMPARE(describeDiff(diffOf(model("c1", "c2"), model("c2", "c1"))), "2 renamed; 4 the same.");
+  }
+
+  void listsOpsThenConstantsThenRenamings() {
+    Graph second = smallModel({3, 5});
+    second.nodes[kX].name = "input";
+    second.nodes[kMul].op = "Add";
+    std::vector<NodeId> order;
+    for (const NodeDiff& node : diffOf(smallModel(), second).nodes) order.push_back(node.first);
+    QCOMPARE(order, (std::vector<NodeId>{kMul, kW, kX}));
   }
 
   void measuresWeights() {
