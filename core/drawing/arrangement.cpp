@@ -27,6 +27,43 @@ Rect boundsOf(const Edge& edge) {
   return bounds.grown(kArrowRoom);
 }
 
+/// Cards of one scope that follow each other down the drawing.
+struct Run {
+  Rect box;
+  int32_t cardCount = 0;
+
+  void extend(const Rect& card) {
+    constexpr double kWidestGap = 800;
+    if (card.y > box.bottom() + kWidestGap) cardCount = 0;
+    box = cardCount++ == 0 ? card : box.united(card);
+  }
+};
+
+/// A scope's place is that of its longest run, since a few of its cards may stand far from the rest.
+std::vector<Landmark> findLandmarks(const Scene& scene) {
+  const std::vector<Group>& groups = scene.grouping.groups;
+  std::vector<const Card*> cards;
+  for (const Card& card : scene.cards) {
+    if (card.hasBadges()) cards.push_back(&card);
+  }
+  std::ranges::sort(cards, {}, [](const Card* card) { return card->box.y; });
+  std::vector<Run> current(groups.size());
+  std::vector<Run> longest(groups.size());
+  for (const Card* card : cards) {
+    const bool isFoldedScope = card->group != kNoGroup && groups[card->group].kind != Group::Kind::Step;
+    int32_t group = isFoldedScope ? card->group : scene.grouping.scopeOf[card->node];
+    for (; group != kNoGroup; group = groups[group].parent) {
+      current[group].extend(card->box);
+      if (current[group].cardCount > longest[group].cardCount) longest[group] = current[group];
+    }
+  }
+  std::vector<Landmark> landmarks;
+  for (int32_t group = 0; group < std::ssize(groups); ++group) {
+    if (longest[group].cardCount > 0) landmarks.push_back({group, longest[group].box});
+  }
+  return landmarks;
+}
+
 class Arranger {
  public:
   Arranger(Scene& scene, const std::stop_token& stop) : scene_(scene), stop_(stop), boxOf_(scene.cards.size()) {}
@@ -67,8 +104,10 @@ class Arranger {
     }
     std::vector<layout::Link> links;
     links.reserve(part.edges.size());
-    for (const int32_t edge : part.edges)
-      links.push_back({boxOf_[scene_.edges[edge].from], boxOf_[scene_.edges[edge].to]});
+    for (const int32_t index : part.edges) {
+      const Edge& edge = scene_.edges[index];
+      links.push_back({boxOf_[edge.from], boxOf_[edge.to], edge.isLoop});
+    }
     const double share = static_cast<double>(boxes.size()) / static_cast<double>(scene_.cards.size());
     layout::Geometry geometry = layout::arrange(boxes, links, kSpacing, stop_, share);
     if (stop_.stop_requested()) throw Cancelled();
@@ -115,6 +154,7 @@ void arrangeParts(Scene& scene, std::vector<Part> parts, const std::stop_token& 
     if (!parts[index].cards.empty()) arranger.place(parts[index], index > 0);
   }
   arranger.index();
+  scene.landmarks = findLandmarks(scene);
 }
 
 }  // namespace opscope::drawing

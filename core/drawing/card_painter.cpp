@@ -37,12 +37,12 @@ class CardPainter {
       paintFrame(card_.box.height / 2, colors_.hover);
       surface_.label(inner_, card_.title, kSmallFont, colors_.muted, Align::Center);
     } else if (card_.form == Card::Form::Terminal) {
-      paintTerminal();
+      isDetailed ? paintTerminal() : paintFromAfar();
     } else {
-      if (card_.form == Card::Form::Group) paintSheetBehind();
+      if (card_.form == Card::Form::Group) paintSheetBehind(isDetailed ? kSheetOffset : 3 * kSheetOffset);
+      if (card_.isLoop) paintLoopArrow();
       isDetailed ? paintDetails() : paintFromAfar();
     }
-    if (isSelected_ && isDetailed) paintFoldTab();
     surface_.endItem();
   }
 
@@ -61,17 +61,33 @@ class CardPainter {
     surface_.box(card_.box, radius, color, outline());
   }
 
-  void paintSheetBehind() {
-    surface_.box(card_.box.moved(kSheetOffset, -kSheetOffset), kRadius, blend(colors_.card, color_, 0.2),
+  void paintSheetBehind(double offset) {
+    surface_.box(card_.box.moved(offset, offset), kRadius, blend(colors_.card, color_, 0.2),
                  {blend(colors_.border, color_, 0.5)});
+  }
+
+  /// From the card's right side back into it, within the room that edges leave beside a card.
+  void paintLoopArrow() {
+    const Color color = colors_.seriesAt(static_cast<size_t>(OpKind::Control));
+    const Point start{card_.box.right(), card_.box.bottom() - 16};
+    const Point tip{start.x, card_.box.y + 16};
+    const PathPiece curve{PathPiece::Kind::Curve, {tip.x + 6, tip.y}, {start.x + 21, start.y}, {tip.x + 21, tip.y}};
+    surface_.line({{PathPiece::Kind::Move, start}, curve}, {color, 2});
+    surface_.triangle({tip, {tip.x + 7, tip.y - 4}, {tip.x + 7, tip.y + 4}}, color);
+  }
+
+  void paintButton(const Rect& box, std::string_view sign) {
+    fill(box, 5, colors_.card);
+    surface_.label(box, sign, {15, 500}, colors_.text, Align::Center);
   }
 
   void paintFromAfar() {
     const Color color = blend(colors_.card, color_, isTinted() ? 0.5 : 0.3);
     isSelected_ || status_.faults > 0 ? paintFrame(kRadius, color) : fill(card_.box, kRadius, color);
-    const bool isTimed = status_.ms >= 0;
-    surface_.label(inner_.moved(0, isTimed ? -16 : 0), card_.title, kLargeFont, colors_.text, Align::Center);
-    if (isTimed) surface_.label(inner_.moved(0, 16), timeText(status_.ms), {22, 400}, colors_.text, Align::Center);
+    std::string note = card_.members.empty() ? "" : std::to_string(card_.members.size()) + " nodes";
+    if (status_.ms >= 0 && card_.hasBadges()) note = timeText(status_.ms);
+    surface_.label(inner_.moved(0, note.empty() ? 0 : -16), card_.title, kLargeFont, colors_.text, Align::Center);
+    surface_.label(inner_.moved(0, 16), note, {22, 400}, colors_.text, Align::Center);
   }
 
   void paintTitle(const Rect& line) {
@@ -93,11 +109,10 @@ class CardPainter {
     paintFrame(kRadius, blend(colors_.card, color_, isTinted() ? 0.1 : 0));
     const Rect band{box.x + 3, box.y + 3, box.width - 6, 24};
     fill(band, kRadius - 2.5, blend(colors_.card, color_, isTinted() ? 0.42 : 0.14));
-    paintTitle({inner_.x, band.y, inner_.width - (isGroup ? 18 : 0), band.height});
-    if (isGroup) {
-      fill(card_.unfoldBox(), 5, colors_.card);
-      surface_.label(card_.unfoldBox(), "+", {15, 500}, colors_.text, Align::Center);
-    }
+    const bool canFold = isSelected_ && scene_.groupAround(card_);
+    paintTitle({inner_.x, band.y, inner_.width - (isGroup ? 20 : 0) - (canFold ? 20 : 0), band.height});
+    if (isGroup) paintButton(card_.unfoldBox(), "+");
+    if (canFold) paintButton(card_.foldBox(), "−");
     const Rect detail{inner_.x, band.bottom() + 2, inner_.width, Card::kDetailHeight};
     surface_.label(detail, card_.detail, kSmallFont, colors_.muted, Align::Left);
     for (int i = 0; i < std::min<int64_t>(scene_.badgeCount, std::ssize(annotations_.columns)); ++i) paintBadge(i);
@@ -134,13 +149,6 @@ class CardPainter {
     // A fan of edges may leave no room, and then the text covers a part of it.
     if (std::max(left, right) < kNarrowest && !text.empty()) fill(side.grown(2, -2), 4, withAlpha(colors_.canvas, 0.9));
     surface_.label(side, text, kSmallFont, color, left > right ? Align::Right : Align::Left);
-  }
-
-  void paintFoldTab() {
-    const Group* group = scene_.groupAround(card_);
-    if (!group) return;
-    fill(card_.foldBox(), 5, colors_.accent);
-    surface_.label(card_.foldBox().grown(-5, 0), "− " + group->name, kTagFont, colors_.card, Align::Center);
   }
 
   void paintFigure(Rect footer, const std::string& text, Color textColor, double fraction, Color barColor) {

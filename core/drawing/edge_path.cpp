@@ -6,6 +6,9 @@ namespace opscope::drawing {
 namespace {
 
 constexpr double kCornerRadius = 10;
+constexpr double kSlack = 300;
+
+Point halfway(Point a, Point b) { return {(a.x + b.x) / 2, (a.y + b.y) / 2}; }
 
 class PathWriter {
  public:
@@ -18,8 +21,17 @@ class PathWriter {
     };
     add(cut(at_), {PathPiece::Kind::Line, cut(to)}, to);
   }
+  /// Halves a curve that reaches far out of sight, to leave out most of it.
   void curveTo(Point firstControl, Point secondControl, Point to) {
-    add(at_, {PathPiece::Kind::Curve, to, firstControl, secondControl}, to);
+    const Rect bounds = Rect::between(at_, to);
+    if (!bounds.intersects(visible_) || visible_.grown(kSlack).contains(bounds)) {
+      return add(at_, {PathPiece::Kind::Curve, to, firstControl, secondControl}, to);
+    }
+    const Point early = halfway(at_, firstControl);
+    const Point middle = halfway(firstControl, secondControl);
+    const Point late = halfway(secondControl, to);
+    curveTo(early, halfway(early, middle), halfway(halfway(early, middle), halfway(middle, late)));
+    curveTo(halfway(middle, late), late, to);
   }
   Path finish() && { return std::move(path_); }
 

@@ -12,10 +12,13 @@ namespace {
 constexpr double kRegionTint = 0.045;
 constexpr double kArrowLength = 6;
 constexpr double kOverhang = 24;  // of what is painted around a card
-constexpr double kEdgesZoom = 0.02;
-/// How many edges a frame has time for, as curves and as hairlines.
+constexpr double kEdgesZoom = 0.004;
+/// How many edges a frame has time for, and how many pixels of them, as curves and as hairlines.
 constexpr size_t kMostCurves = 250;
+constexpr double kMostCurvePixels = 60'000;
+constexpr size_t kMostLitEdges = 40;
 constexpr size_t kMostHairlines = 3000;
+constexpr double kMostHairlinePixels = 600'000;
 
 void paintRegions(const Painting& painting, const View& view, double pixel) {
   const Palette& palette = painting.palette;
@@ -46,8 +49,23 @@ void paintRegionHeader(const Painting& painting, const View& view, size_t index)
   painting.surface.label(line.moved(0, 16), region.caption, kSmallFont, blend(palette.muted, color, 0.5), Align::Left);
 }
 
+/// Roughly how long the edges are on the screen, from a sample of them.
+double pixelsOf(const Scene& scene, const View& view, const std::vector<int32_t>& edges) {
+  const size_t stride = edges.size() / kMostCurves + 1;
+  double length = 0;
+  for (size_t at = 0; at < edges.size(); at += stride) {
+    const std::vector<Point>& points = scene.edges[edges[at]].points;
+    for (size_t i = 1; i < points.size(); ++i) {
+      const Rect piece = Rect::between(points[i - 1], points[i]).cutTo(view.visible);
+      if (piece.width >= 0 && piece.height >= 0) length += std::max(piece.width, piece.height);
+    }
+  }
+  return length * view.zoom * static_cast<double>(stride);
+}
+
 void paintHairlines(const Painting& painting, const View& view, const std::vector<int32_t>& edges) {
-  const size_t stride = view.isHurried ? edges.size() / kMostHairlines + 1 : 1;
+  const auto byLength = static_cast<size_t>(pixelsOf(painting.scene, view, edges) / kMostHairlinePixels);
+  const size_t stride = view.isHurried ? std::max(edges.size() / kMostHairlines, byLength) + 1 : 1;
   const Stroke stroke{blend(painting.palette.edge, painting.palette.canvas, 0.3), 0};
   for (const int32_t index : edges) {
     if (index % stride != 0) continue;
@@ -77,7 +95,9 @@ bool touches(const Scene& scene, const Edge& edge, const Card* card) {
 void paintLoopTag(const Painting& painting, const Edge& edge, Color color) {
   const Point turn = edge.points[edge.points.size() - 3];
   const Point entry = edge.points[edge.points.size() - 2];
-  const Rect tag = Rect{(turn.x + entry.x) / 2, entry.y, 0, 0}.grown(24, 7);
+  constexpr double kFarthest = 90;
+  const double offset = std::clamp((turn.x - entry.x) / 2, -kFarthest, kFarthest);
+  const Rect tag = Rect{entry.x + offset, entry.y, 0, 0}.grown(24, 7);
   painting.surface.box(tag, 7, painting.palette.card, {color});
   painting.surface.label(tag, "↻ loop", {10, 500}, color, Align::Center);
 }
@@ -111,10 +131,10 @@ void paintEdges(const Painting& painting, const View& view) {
   const auto isPlain = [&](int32_t index) {
     return !touches(painting.scene, painting.scene.edges[index], view.selected);
   };
-  if (view.isHurried && edges.size() > kMostCurves) {
+  if (view.isHurried && (edges.size() > kMostCurves || pixelsOf(painting.scene, view, edges) > kMostCurvePixels)) {
     paintHairlines(painting, view, edges);
     std::erase_if(edges, isPlain);
-    edges.resize(std::min(edges.size(), kMostCurves));
+    edges.resize(std::min(edges.size(), kMostLitEdges));
   }
   std::ranges::stable_partition(edges, isPlain);  // the selection's edges go on top
   for (const int32_t index : edges) paintEdge(painting, view, painting.scene.edges[index]);

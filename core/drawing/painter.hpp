@@ -29,6 +29,10 @@ void paintScene(const Painting& painting, const View& view);
 /// Cards as blocks of colour. `pixel` is the size of one in the scene, which in a minimap is not square.
 void paintOverview(const Painting& painting, const View& view, Point pixel);
 
+/// Names the scopes beside an overview. Its text does not shrink with the scene, so the surface's unit is a pixel, with
+/// the view's corner at the origin.
+void paintLandmarks(const Painting& painting, const View& view);
+
 /// The whole scene in full detail, with its labels as text.
 std::string sceneAsSvg(const Scene& scene, const Annotations& annotations, const Palette& palette,
                        std::string_view title);

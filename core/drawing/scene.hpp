@@ -30,6 +30,7 @@ struct Card {
   Form form = Form::Op;
   OpKind kind = OpKind::Arithmetic;
   bool isOutput = false;
+  bool isLoop = false;       ///< it runs a function over and over
   int32_t group = kNoGroup;  ///< the one that it stands for
   std::vector<NodeId> members;
   std::string title;
@@ -45,8 +46,8 @@ struct Card {
   Rect badgeBox(int column) const;
   /// The button that unfolds a group.
   Rect unfoldBox() const { return {box.right() - 26, box.y + 5, 20, 20}; }
-  /// The tab above a selected card that folds the group around it. Edges enter left of it.
-  Rect foldBox() const { return {box.right() - 104, box.y - 19, 104, 16}; }
+  /// The button on a selected card that folds the group around it.
+  Rect foldBox() const { return unfoldBox().moved(form == Form::Group ? -23 : 0, 0); }
 };
 
 struct Edge {
@@ -67,16 +68,23 @@ struct Region {
   Point entry;  ///< the top middle of its first card
 };
 
+/// The place of an open name scope, which labels the graph from afar.
+struct Landmark {
+  int32_t group = kNoGroup;
+  Rect box;
+};
+
 /// A graph as cards and edges, laid out. It is immutable, and knows nothing of colours or times.
 struct Scene {
   Source source;
   Grouping grouping;
   std::vector<Card> cards;
   std::vector<Edge> edges;
-  std::vector<Region> regions;  ///< side by side, in the order in which they run
-  std::vector<NodeId> hostOf;   ///< by NodeId: itself, or for a constant one of its readers, or kNoNode
-  std::vector<int32_t> cardOf;  ///< by NodeId: the card that holds its host, or -1
-  int badgeCount = 0;           ///< the cards have room for so many
+  std::vector<Region> regions;      ///< side by side, in the order in which they run
+  std::vector<Landmark> landmarks;  ///< the outer ones first
+  std::vector<NodeId> hostOf;       ///< by NodeId: itself, or for a constant one of its readers, or kNoNode
+  std::vector<int32_t> cardOf;      ///< by NodeId: the card that holds its host, or -1
+  int badgeCount = 0;               ///< the cards have room for so many
   Rect bounds;
   Point entry;  ///< where reading starts
   BoxIndex cardIndex;

@@ -159,7 +159,7 @@ class SceneBuilder {
 
   Card cardOfNode(NodeId id) {
     const Node& node = graph_.node(id);
-    Card card{.node = id, .kind = kindOfNode(id), .title = node.op};
+    Card card{.node = id, .kind = kindOfNode(id), .isLoop = isLoop(node), .title = node.op};
     if (node.isPlaceholder() || node.isConstant()) {
       // The region's header already shows its name.
       const std::string prefix = parts_[partOf_[id]].region.name + '/';
@@ -173,7 +173,7 @@ class SceneBuilder {
       if (input && isInlined(input.node) && constants.size() < kMostListed)
         constants.push_back(scene_.source.operandText(input));
     }
-    if (!constants.empty()) card.detail = "const  " + joined(constants, "  ·  ");
+    if (!constants.empty()) card.detail = "const  " + joined(constants);
     return card;
   }
 
@@ -225,8 +225,6 @@ class SceneBuilder {
     for (const NodeId input : node.controlInputs) {
       if (!isInlined(input)) connect({input, 0}, id, true);
     }
-    const int32_t card = scene_.cardOf[id];
-    if (isLoop(node) && scene_.cards[card].form == Card::Form::Op) link({card, card, false, true}, partOf_[id]);
   }
 
   /// "1×8×8×4", or "1×8×8×4  +2" where tensors of two more shapes leave the card.

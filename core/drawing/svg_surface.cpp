@@ -36,14 +36,24 @@ std::u32string decoded(std::string_view text) {
 }
 
 /// In ems. The viewer chooses the font, so this is an estimate that errs on the wide side for Inter and Arial.
-double widthOf(char32_t code) {
+constexpr double estimateWidth(char32_t code) {
   const auto isIn = [code](std::u32string_view set) { return set.find(code) != std::u32string_view::npos; };
   if (code >= 0x2e80) return 1;
+  if (isIn(U"⟨⟩")) return 0.4;
   if (code >= 0x2000) return 0.85;
   if (isIn(U" iljI.,:;'|!·")) return 0.28;
   if (isIn(U"ftr/()[]")) return 0.38;
   if (isIn(U"mwMW@%")) return 0.9;
   return code >= 'A' && code <= 'Z' ? 0.69 : code >= 'a' && code <= 'z' ? 0.58 : 0.62;
+}
+
+double widthOf(char32_t code) {
+  static constexpr auto kLatin = [] {
+    std::array<double, 256> widths{};
+    for (char32_t letter = 0; letter < widths.size(); ++letter) widths[letter] = estimateWidth(letter);
+    return widths;
+  }();
+  return code < kLatin.size() ? kLatin[code] : estimateWidth(code);
 }
 
 /// Returns the width that is left.

@@ -57,7 +57,8 @@ class Drawer {
     std::vector<Port> exits;
     std::vector<Port> entries;
     for (size_t index = 0; index < links_.size(); ++index) {
-      const auto [from, to] = links_[index];
+      const int32_t from = links_[index].from;
+      const int32_t to = links_[index].to;
       const Passage& passage = passages_[index];
       const bool isDirect = passage.length() == 0;
       exits.push_back({from, isDirect ? centres_[to] : xOf(passage, layerAfter(passage, 0)), index});

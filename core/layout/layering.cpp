@@ -51,13 +51,35 @@ void addWaypoints(Link ends, Passage& passage, std::vector<int32_t>& layerOf, st
   steps.push_back(ends);
 }
 
+struct Directions {
+  std::vector<bool> isBack;
+  /// Links that are not drawn. They keep the target of a link that closes a loop above its source.
+  std::vector<Link> ties;
+};
+
+/// A link that closes a loop counts as reversed. Where even that makes a cycle, it is an ordinary link after all.
+Directions directLinks(size_t boxCount, std::vector<Link> links) {
+  for (Link& link : links) {
+    link.closesLoop &= link.from != link.to;
+    if (link.closesLoop) std::swap(link.from, link.to);
+  }
+  Directions directions{findBackLinks(boxCount, links)};
+  for (size_t index = 0; index < links.size(); ++index) {
+    if (!links[index].closesLoop) continue;
+    directions.isBack[index].flip();
+    if (directions.isBack[index]) directions.ties.push_back(links[index]);
+  }
+  return directions;
+}
+
 }  // namespace
 
 Layering buildLayers(size_t boxCount, const std::vector<Link>& links) {
   // A back link becomes three that point down: from a turning point above its target to that target, from its source
   // to a turning point below, and between the two turning points. The last of these keeps the link's index.
-  const std::vector<bool> isBack = findBackLinks(boxCount, links);
+  const auto [isBack, ties] = directLinks(boxCount, links);
   std::vector<Link> downward = links;
+  downward.insert(downward.end(), ties.begin(), ties.end());
   auto vertexCount = static_cast<int32_t>(boxCount);
   for (size_t index = 0; index < links.size(); ++index) {
     if (!isBack[index]) continue;
@@ -87,7 +109,8 @@ Layering buildLayers(size_t boxCount, const std::vector<Link>& links) {
     }
   }
   assignLanes(std::move(outside));
-  steps.insert(steps.end(), downward.begin() + std::ssize(links), downward.end());
+  const auto isOneStep = [&](const Link& link) { return graph.layerOf[link.from] + 1 == graph.layerOf[link.to]; };
+  std::copy_if(downward.begin() + std::ssize(links), downward.end(), std::back_inserter(steps), isOneStep);
   graph.below = Adjacency(graph.size(), steps);
   graph.above = Adjacency::reversed(graph.size(), std::move(steps));
   return {std::move(graph), std::move(passages)};

@@ -27,6 +27,7 @@ struct Box {
 struct Link {
   int32_t from = 0;
   int32_t to = 0;
+  bool closesLoop = false;  ///< of the links of a cycle, this one is to run upward
 };
 
 struct Spacing {

@@ -5,11 +5,14 @@
 #include <random>
 #include <tuple>
 
+#include "core/layout/rerouting.hpp"
+
 namespace opscope::layout {
 namespace {
 
 /// Sweeps times vertices, over all attempts.
 constexpr size_t kEffort = 1'000'000;
+constexpr double kReroutingSteps = 40e6;
 constexpr size_t kFewestSweeps = 2;
 constexpr size_t kSweepsPerAttempt = 12;
 constexpr size_t kMostAttempts = 16;
@@ -168,6 +171,7 @@ Ordering orderLayers(const LayeredGraph& graph, double effort, const std::stop_t
       if (fewest == 0 || stop.stop_requested()) return best;
     }
   }
+  rerouteStrands(graph, best, static_cast<int64_t>(kReroutingSteps * effort));
   return best;
 }
 

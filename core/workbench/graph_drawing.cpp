@@ -22,17 +22,17 @@ const Fact* factOf(const Document& document, TensorRef tensor) {
   return tensor.port >= 0 && tensor.port < std::ssize(facts) ? &facts[tensor.port] : nullptr;
 }
 
-/// "= 0.5" or "[0, 3, 1, 2]": an axis or a permutation says more than its shape. Empty for any other constant.
+/// "0.5" or "[0, 3, 1, 2]": an axis or a permutation says more than its shape. Empty for any other constant.
 std::string fewValues(const Document& document, TensorRef tensor) {
   const Fact* fact = factOf(document, tensor);
   if (!fact || !fact->constant || fact->constant.depth() > 0) return {};
   const Tensor& value = fact->constant.tensor();
   const bool isIndex = value.dtype() == DType::Int32 || value.dtype() == DType::Int64;
-  if (value.dtype() == DType::Float32 && value.size() == 1) return fmt::format("= {:.4g}", value.numberAt(0));
+  if (value.dtype() == DType::Float32 && value.size() == 1) return fmt::format("{:.4g}", value.numberAt(0));
   if (!isIndex || value.rank() > 1 || value.size() > kMostShownValues) return {};
   std::vector<std::string> numbers;
   for (const int64_t number : value.integers()) numbers.push_back(std::to_string(number));
-  return value.rank() == 0 ? "= " + numbers.front() : '[' + joined(numbers) + ']';
+  return value.rank() == 0 ? numbers.front() : '[' + joined(numbers) + ']';
 }
 
 Answer answerOf(const NodeReport& report, size_t backend) {
@@ -104,7 +104,7 @@ drawing::Source drawingSourceOf(const std::shared_ptr<const Document>& document)
   source.shapeText = [document](TensorRef tensor) { return shownShape(*document, tensor); };
   source.operandText = [document](TensorRef tensor) {
     const std::string values = fewValues(*document, tensor);
-    return values.empty() ? shownShape(*document, tensor) : values;
+    return values.empty() ? "⟨" + shownShape(*document, tensor) + "⟩" : values;
   };
   return source;
 }

@@ -55,7 +55,7 @@ class ViewsTest : public QObject {
     QCOMPARE(scene.cards.size(), 4U);
     QCOMPARE(scene.edges.size(), 3U);
     QCOMPARE(scene.cardFor(kWeights), scene.cardFor(kConv));
-    QCOMPARE(scene.cardFor(kConv)->detail, std::string("const  3×3×3×4"));
+    QCOMPARE(scene.cardFor(kConv)->detail, std::string("const  ⟨3×3×3×4⟩"));
   }
 
   void moreBadgesStayInsideTheCard() {

@@ -152,8 +152,12 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   painter.scale(zoom_, zoom_);
   painter.translate(-corner_);
   SceneSurface surface(painter, *labels_);
-  drawing::paintScene({surface, *scene(), keeper_->annotations(), graphPalette(theme())},
-                      {fromQt(visibleRect()), zoom_, selectedCard(), true});
+  const drawing::Palette palette = graphPalette(theme());
+  const drawing::Painting painting{surface, *scene(), keeper_->annotations(), palette};
+  const drawing::View view{fromQt(visibleRect()), zoom_, selectedCard(), true};
+  drawing::paintScene(painting, view);
+  painter.resetTransform();
+  drawing::paintLandmarks(painting, view);
 }
 
 }  // namespace opscope

@@ -64,9 +64,10 @@ class ExportMenu : public QMenu {
 
 class GroupsMenu : public QMenu {
  public:
-  GroupsMenu(QMenu& viewMenu, SceneKeeper& keeper) : QMenu("&Groups", &viewMenu), keeper_(keeper) {
-    fold_ = addAction("&Fold the Selection's Group", QKeySequence("Ctrl+["), &keeper, &SceneKeeper::foldSelection);
-    unfold_ = addAction("&Unfold the Selected Group", QKeySequence("Ctrl+]"), &keeper, &SceneKeeper::unfoldSelection);
+  GroupsMenu(QMenu& viewMenu, SceneKeeper& keeper) : QMenu("Group&s", &viewMenu), keeper_(keeper) {
+    // The canvas takes these two keys itself, so that they can still be typed elsewhere.
+    fold_ = addAction("&Fold the Selection's Group\t-", &keeper, &SceneKeeper::foldSelection);
+    unfold_ = addAction("&Unfold the Selected Group\t+", &keeper, &SceneKeeper::unfoldSelection);
     addSeparator();
     scopes_ = addAction("Fold All &Name Scopes", QKeySequence("Ctrl+G"), this,
                         [this] { keeper_.foldAll(Group::Kind::Scope); });

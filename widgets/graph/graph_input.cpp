@@ -65,6 +65,9 @@ QString explainPoint(const Scene& scene, const Workspace& workspace, QPointF poi
     if (!card->badgeBox(i).contains(fromQt(point))) continue;
     return explainBadge(*card, workspace.columns()[i], document, workspace.times().get());
   }
+  if (const auto* group = scene.groupAround(*card); group && card->foldBox().contains(fromQt(point))) {
+    return "Select the card, and − folds " + displayText(group->path);
+  }
   if (card->form == Card::Form::Group) {
     const QString path = displayText(scene.grouping.groups[card->group].path);
     return path + '\n' + displayText(card->detail) + "\nDouble-click to unfold it.";
@@ -131,12 +134,12 @@ void GraphInput::useMouse(const QMouseEvent& event) {
 
 void GraphInput::click(drawing::Point point) {
   SceneKeeper& keeper = canvas_.keeper();
-  const bool showsButtons = canvas_.zoom() >= drawing::View::kDetailZoom;
-  if (showsButtons && keeper.foldable() && keeper.selectedCard()->foldBox().contains(point))
-    return keeper.foldSelection();
   const Card* card = canvas_.scene()->cardAt(point);
+  const bool showsButtons = card && card->hasBadges() && canvas_.zoom() >= drawing::View::kDetailZoom;
+  const bool isSelected = card == keeper.selectedCard();
+  if (showsButtons && isSelected && card->foldBox().contains(point)) return keeper.foldSelection();
   keeper.choose(card);
-  if (showsButtons && card && card->unfoldBox().contains(point)) keeper.unfoldSelection();
+  if (showsButtons && card->unfoldBox().contains(point)) keeper.unfoldSelection();
 }
 
 void GraphInput::doubleClick(QPointF pixel) {

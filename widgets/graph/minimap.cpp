@@ -57,9 +57,10 @@ void Minimap::drawScene() {
   painter.setTransform(transform);
   LabelCache labels;
   SceneSurface surface(painter, labels);
-  drawing::paintOverview({surface, *canvas_.scene(), canvas_.keeper().annotations(), graphPalette(theme())},
-                         {.visible = canvas_.scene()->bounds, .isHurried = true},
-                         {1 / transform.m11(), 1 / transform.m22()});
+  drawing::paintOverview(
+      {surface, *canvas_.scene(), canvas_.keeper().annotations(), graphPalette(theme())},
+      {.visible = canvas_.scene()->bounds, .zoom = std::min(transform.m11(), transform.m22()), .isHurried = true},
+      {1 / transform.m11(), 1 / transform.m22()});
 }
 
 void Minimap::paintEvent(QPaintEvent* /*event*/) {

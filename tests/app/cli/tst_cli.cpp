@@ -49,6 +49,18 @@ class TestCli : public QObject {
     QVERIFY(saved.readAll().contains("Identity_1.npy"));
   }
 
+  void drawWritesAnSvgOrNothing() {
+    const QTemporaryDir folder;
+    QCOMPARE(cli({"draw", model_, "--out", folder.filePath("g.png")}).status, 2);
+    QCOMPARE(cli({"draw", model_, "--target", "tfjs-wsam", "--out", folder.filePath("g.svg")}).status, 2);
+    QVERIFY(QDir(folder.path()).isEmpty());
+    QCOMPARE(cli({"draw", model_, "--target", "tflite", "--out", folder.filePath("g.svg")}).status, 0);
+    QFile saved(folder.filePath("g.svg"));
+    QVERIFY(saved.open(QIODevice::ReadOnly));
+    const QByteArray svg = saved.readAll();
+    QVERIFY(svg.startsWith("<svg") && svg.contains(">DEPTHWISE_CONV_2D</text>") && svg.contains(">✓ tflite"));
+  }
+
   void aFailureLeavesNoFile() {
     const QTemporaryDir folder;
     const Finished done = cli({"run", model_, "--output", "Identiti", "--out", folder.filePath("o.npz")});

@@ -83,7 +83,7 @@ class WindowDrawingTest : public WindowFixture {
 
   void functionsFoldAndTheirLoopsShow() {
     openModel(QFINDTESTDATA("../../data/control_flow/scan_v2.pb"));
-    QVERIFY(std::ranges::count(canvas().scene()->edges, true, &Edge::isLoop) > 0);
+    QVERIFY(std::ranges::count(canvas().scene()->cards, true, &Card::isLoop) > 0);
     QVERIFY(std::ranges::any_of(canvas().scene()->regions,
                                 [](const Region& region) { return region.caption.starts_with("↻ loop body"); }));
     const int before = cardCount();

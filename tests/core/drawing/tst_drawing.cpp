@@ -95,7 +95,7 @@ class DrawingTest : public QObject {
     QCOMPARE(texts.count("Conv2D"), 2);
     QCOMPARE(texts.count("✓ wasm 3.3.0"), 5);
     QCOMPARE(texts.count("1.50 ms"), 1);
-    for (const char* text : {"1×16×16×4", "output  1×16×16×4", "const  3×3×4×4", "↑ fused into Conv2D"})
+    for (const char* text : {"1×16×16×4", "output  1×16×16×4", "const  ⟨3×3×4×4⟩", "↑ fused into Conv2D"})
       QVERIFY2(texts.contains(text), text);
     QVERIFY(textsOf(svg, "title").contains("stage_0/block_0/add"));
   }
@@ -181,6 +181,18 @@ class DrawingTest : public QObject {
     QCOMPARE(whole.labels, 0);
     QVERIFY(whole.fills.size() < 700);
     QCOMPARE(whole.fills.back(), kBad);
+  }
+
+  void fromAfarTheScopesThatFitAreNamed() {
+    const Scene scene = sceneOf(documentOf(residualNetwork(40)));
+    const auto namesAt = [&](double zoom) {
+      CountingSurface surface;
+      paintLandmarks({surface, scene, {}, {}}, {{0, 0, 800 / zoom, 600 / zoom}, zoom});
+      return surface.labels;
+    };
+    QCOMPARE(namesAt(600 / scene.bounds.height), 4);               // the stages
+    QCOMPARE(namesAt(600 / scene.cards[15].box.bottom() / 2), 6);  // the first blocks
+    QCOMPARE(namesAt(1), 0);
   }
 };
 

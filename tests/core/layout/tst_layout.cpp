@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/layout/layout.hpp"
+#include "core/layout/rerouting.hpp"
 
 using namespace opscope::layout;
 
@@ -134,6 +135,17 @@ class LayoutTest : public QObject {
     }
   }
 
+  void aStrandMovesAcrossTheLinksThatItCrosses() {
+    // 0-2-4 and 0-3-5 part at the top, and then cross below the second layer.
+    const std::vector<Link> steps{{0, 2}, {2, 4}, {0, 3}, {3, 5}, {1, 3}};
+    const LayeredGraph graph{6, 6, 3, {0, 0, 1, 1, 2, 2}, Adjacency::reversed(6, steps), Adjacency(6, steps)};
+    Ordering order{Adjacency(3, {{0, 0}, {0, 1}, {1, 2}, {1, 3}, {2, 5}, {2, 4}}), {0, 1, 0, 1, 1, 0}};
+    rerouteStrands(graph, order, 0);
+    QCOMPARE(order.position[4], 1);
+    rerouteStrands(graph, order, 1000);
+    QCOMPARE(order.position, std::vector({0, 1, 0, 1, 0, 1}));
+  }
+
   void aSideInputSitsJustAboveItsConsumer() {
     std::vector<Link> links = chain(10);
     links.push_back({10, 8});
@@ -144,6 +156,20 @@ class LayoutTest : public QObject {
   void aLoopBeginsWhereTheDataEnters() {
     const Geometry geometry = arrangeEqualBoxes(5, {{0, 1}, {1, 2}, {2, 0}, {3, 1}, {2, 4}});
     for (size_t index = 0; index < 5; ++index) QCOMPARE(geometry.routes[index].isBackEdge, index == 0);
+  }
+
+  void aLoopIsClosedByTheLinkThatSaysSo() {
+    const Geometry geometry = arrangeEqualBoxes(5, {{0, 1}, {1, 2, true}, {2, 0}, {3, 1}, {2, 4}});
+    for (size_t index = 0; index < 5; ++index) QCOMPARE(geometry.routes[index].isBackEdge, index == 1);
+  }
+
+  void linksThatWronglyClaimToCloseALoopDoNoHarm() {
+    for (unsigned seed = 0; seed < 200; ++seed) {
+      std::mt19937 random(seed);
+      std::vector<Link> links(random() % 24);
+      for (Link& link : links) link = {int32_t(random() % 12), int32_t(random() % 12), random() % 3 == 0};
+      QCOMPARE(faultOf(arrangeEqualBoxes(12, links), links), QString());
+    }
   }
 
   void parallelLinksStayApart() {

@@ -1,0 +1,65 @@
+#include "core/drawing/card_painter.hpp"
+
+namespace opscope::drawing {
+namespace {
+
+constexpr double kLabelWidth = 190;
+constexpr double kLabelHeight = 16;
+constexpr double kGap = 10;
+constexpr double kShortest = 2;
+constexpr size_t kMostAttempts = 200;
+
+Rect onScreen(const Rect& box, const View& view) {
+  return {(box.x - view.visible.x) * view.zoom, (box.y - view.visible.y) * view.zoom, box.width * view.zoom,
+          box.height * view.zoom};
+}
+
+/// A scope's part of the view, widened over the cards that its label would otherwise cover.
+Rect withNeighbours(const Scene& scene, Rect box, const View& view) {
+  constexpr int kMostSteps = 4;
+  box = box.cutTo(view.visible);
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Rect label{box.right() + 1, box.center().y, (kLabelWidth + kGap) / view.zoom, 0};
+    const std::vector<int32_t> covered = scene.cardIndex.within(label.grown(0, kLabelHeight / 2 / view.zoom));
+    if (covered.empty()) return box;
+    for (const int32_t card : covered) box.width = std::max(box.width, scene.cards[card].box.right() - box.x);
+  }
+  return {};
+}
+
+/// A bracket along a scope's right side, and its name. Returns false where that would hide something.
+bool paintLandmark(const Painting& painting, const View& view, const Landmark& landmark, std::vector<Rect>& taken) {
+  const Rect box = onScreen(withNeighbours(painting.scene, landmark.box, view), view);
+  const Rect label{box.right() + kGap + 6, box.center().y - kLabelHeight / 2, kLabelWidth, kLabelHeight};
+  const Rect bracket{box.right() + kGap, box.y + 1, 2, box.height - 2};
+  const auto collides = [&](const Rect& other) { return other.intersects(label) || other.intersects(bracket); };
+  if (box.isEmpty() || std::ranges::any_of(taken, collides)) return false;
+  taken.insert(taken.end(), {label, bracket});
+  painting.surface.box(bracket, 1, painting.palette.edge, {});
+  painting.surface.label(label, painting.scene.grouping.groups[landmark.group].name, kTagFont, painting.palette.muted,
+                         Align::Left);
+  return true;
+}
+
+}  // namespace
+
+void paintLandmarks(const Painting& painting, const View& view) {
+  if (view.zoom >= View::kTitleZoom) return;
+  const std::vector<Group>& groups = painting.scene.grouping.groups;
+  std::vector<bool> isNamed(groups.size());
+  std::vector<Rect> taken;
+  size_t attempts = 0;
+  for (const Landmark& landmark : painting.scene.landmarks) {
+    const int32_t parent = groups[landmark.group].parent;
+    isNamed[landmark.group] = parent != kNoGroup && isNamed[parent];
+    // A scope that is taller than the view leaves the naming to those inside it.
+    const Rect shown = landmark.box.cutTo(view.visible);
+    const bool fits =
+        landmark.box.height < view.visible.height && shown.width > 0 && shown.height * view.zoom >= kShortest;
+    if (isNamed[landmark.group] || !fits) continue;
+    isNamed[landmark.group] = paintLandmark(painting, view, landmark, taken);
+    if (++attempts == kMostAttempts) return;
+  }
+}
+
+}  // namespace opscope::drawing
