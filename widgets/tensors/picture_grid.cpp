@@ -52,7 +52,7 @@ class PictureGrid::Delegate : public QAbstractItemDelegate {
     painter->save();
     painter->setRenderHint(QPainter::Antialiasing);
     if (isCurrent) fillRounded(*painter, option.rect, 5, theme().selection);
-    painter->setRenderHint(QPainter::Antialiasing, false);
+    painter->setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform, false);
     painter->drawImage(box, grid_.model_->pictures().image(index.row(), box.size() * grid_.devicePixelRatio()));
     drawLabel(*painter, QRect(box.left(), box.bottom() + 2, box.width(), kAround.bottom() - 2), index.data().toString(),
               paintFont(11), isCurrent ? theme().text : theme().muted, Qt::AlignHCenter);

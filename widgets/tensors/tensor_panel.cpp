@@ -106,7 +106,7 @@ QLayout* TensorPanel::makeChoosers() {
   auto* row = new QHBoxLayout;
   row->addWidget(chooser_, 1);
   for (QWidget* control :
-       std::initializer_list<QWidget*>{turns_, asStored_, pageTabs_, maps_.controls(), place_, save_})
+       std::initializer_list<QWidget*>{turns_, asStored_, maps_.controls(), place_, pageTabs_, save_})
     row->addWidget(control);
   connect(chooser_, &QComboBox::activated, this, &TensorPanel::watchChosen);
   connect(asStored_, &QCheckBox::toggled, this, &TensorPanel::watchChosen);

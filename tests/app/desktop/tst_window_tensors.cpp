@@ -106,7 +106,11 @@ class WindowTensorsTest : public WindowFixture {
     QTest::keyClick(inspector, Qt::Key_Return);
     waitForFigures("24×3×3×3");
     QCOMPARE(selectedOp(), "CONV_2D");
-    QCOMPARE(find<QListView>("maps")->model()->rowCount(), 72);
+    auto* maps = find<QListView>("maps");
+    QCOMPARE(maps->model()->rowCount(), 72);
+    // Each weight of a kernel is one flat square.
+    const QImage tile = maps->viewport()->grab(maps->visualRect(maps->model()->index(0, 0))).toImage();
+    QCOMPARE(tile.pixel(6, 6), tile.pixel(20, 20));
   }
 
   void followsALiveActivationOnlyWhileItShows() {
