@@ -53,7 +53,11 @@ SearchBox::SearchBox(Workspace& workspace)
     showHint();
   });
   setMinimumWidth(150);
-  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+  setMaximumWidth(380);
+  // It takes the tool bar's spare room, but none from the other controls.
+  QSizePolicy policy = sizePolicy();
+  policy.setHorizontalStretch(1);
+  setSizePolicy(policy);
   count_->setObjectName("searchCount");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 8, 0);
@@ -70,11 +74,6 @@ SearchBox::SearchBox(Workspace& workspace)
     if (const int place = placeOfSelection(); place >= 0) current_ = place;
     showCount();
   });
-}
-
-QSize SearchBox::sizeHint() const {
-  constexpr int kRoomForAQuery = 340;
-  return {kRoomForAQuery, QLineEdit::sizeHint().height()};
 }
 
 void SearchBox::followDocument() {

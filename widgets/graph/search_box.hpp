@@ -25,8 +25,6 @@ class SearchBox : public QLineEdit {
   /// Selects a later match, or with -1 an earlier one.
   void advance(int by);
 
-  QSize sizeHint() const override;
-
  signals:
   void matchesChanged();
   /// Esc was pressed in the empty box.
