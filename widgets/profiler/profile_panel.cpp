@@ -26,7 +26,7 @@ int widthOf(ProfileColumn column) {
   switch (column) {
     case ProfileColumn::Name: return 200;
     case ProfileColumn::Change: return 124;
-    case ProfileColumn::Share: return 102;
+    case ProfileColumn::Share:
     case ProfileColumn::Spread: return 102;
     case ProfileColumn::Bytes: return 68;
     case ProfileColumn::Time:

@@ -1,7 +1,8 @@
 #include "core/workbench/profiling/timeline.hpp"
 
 #include <algorithm>
-#include <map>
+
+#include "core/drawing/op_kind.hpp"
 
 namespace opscope {
 
@@ -28,11 +29,13 @@ std::string stageLabel(const RecordedPlan& plan, const FrameTimes& frame, int st
 }
 
 std::vector<int> opColorsOf(const RecordedPlan& plan) {
-  std::map<std::string, int> known;
   std::vector<int> colors;
   colors.reserve(plan.steps.size());
   for (const RecordedStep& step : plan.steps) {
-    colors.push_back(known.try_emplace(step.shownOps().front(), static_cast<int>(known.size())).first->second);
+    const std::vector<std::string> ops = step.shownOps();
+    const auto isLayer = [](const std::string& op) { return drawing::kindOf(op) == drawing::OpKind::Layer; };
+    colors.push_back(
+        static_cast<int>(std::ranges::any_of(ops, isLayer) ? drawing::OpKind::Layer : drawing::kindOf(ops.front())));
   }
   return colors;
 }

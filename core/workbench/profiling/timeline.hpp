@@ -20,7 +20,7 @@ struct Timeline {
 Timeline timelineOf(const RecordedPlan& plan, const FrameTimes& frame);
 /// "landmarks", or "landmarks ×2" where the frame ran it twice.
 std::string stageLabel(const RecordedPlan& plan, const FrameTimes& frame, int stage);
-/// For each step, a number that it shares with the steps that start with the same op.
+/// For each step, the colour that the graph gives its first op, or a layer's where it covers one.
 std::vector<int> opColorsOf(const RecordedPlan& plan);
 
 }  // namespace opscope

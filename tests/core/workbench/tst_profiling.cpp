@@ -129,7 +129,8 @@ class ProfilingTest : public QObject {
   void theTraceNestsStepsInStagesInFrames() {
     const QJsonDocument trace = QJsonDocument::fromJson(QByteArray::fromStdString(chromeTraceOf(parsed())));
     QStringList slices;
-    for (const QJsonValue& event : trace["traceEvents"].toArray()) {
+    for (const auto& item : trace["traceEvents"].toArray()) {
+      const QJsonObject event = item.toObject();
       if (event["ph"] != "X") continue;
       slices << QString("%1 %2+%3").arg(event["name"].toString()).arg(event["ts"].toInt()).arg(event["dur"].toInt());
     }
