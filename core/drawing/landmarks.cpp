@@ -35,9 +35,13 @@ bool paintLandmark(const Painting& painting, const View& view, const Landmark& l
   const auto collides = [&](const Rect& other) { return other.intersects(label) || other.intersects(bracket); };
   if (box.isEmpty() || std::ranges::any_of(taken, collides)) return false;
   taken.insert(taken.end(), {label, bracket});
-  painting.surface.box(bracket, 1, painting.palette.edge, {});
-  painting.surface.label(label, painting.scene.grouping.groups[landmark.group].name, kTagFont, painting.palette.muted,
-                         Align::Left);
+  const auto& [surface, scene, annotations, palette] = painting;
+  const std::string& name = scene.grouping.groups[landmark.group].name;
+  // Edges may run behind the name. Painting it without a colour measures it.
+  const double width = surface.label(label, name, kTagFont, kNoColor, Align::Left);
+  surface.box({label.x - 3, label.y, width + 6, label.height}, 3, withAlpha(palette.canvas, 0.9), {});
+  surface.box(bracket, 1, palette.accent, {});
+  surface.label(label, name, kTagFont, palette.text, Align::Left);
   return true;
 }
 

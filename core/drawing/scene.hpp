@@ -68,7 +68,7 @@ struct Region {
   Point entry;  ///< the top middle of its first card
 };
 
-/// The place of an open name scope, which labels the graph from afar.
+/// The place of a name scope or a region, which labels the graph from afar.
 struct Landmark {
   int32_t group = kNoGroup;
   Rect box;

@@ -37,7 +37,7 @@ class ExportMenu : public QMenu {
   }
 
   void save(const QString& path, bool isPng) {
-    const std::shared_ptr<const Scene> scene = keeper_.scene();
+    const std::shared_ptr<const Scene>& scene = keeper_.scene();
     if (!scene) return;
     QString done = "The graph is in " + path + '.';
     if (isPng && pngScale(scene->bounds) < drawing::View::kDetailZoom) {

@@ -50,7 +50,7 @@ NodeId worstNode(const Card& card, const BadgeColumn& column, const Document& do
 QString explainBadge(const Card& card, const BadgeColumn& column, const Document& document, const StepTimes* times) {
   const NodeId node = worstNode(card, column, document, times);
   const Badge badge = column.liveBadge(document, node, times);
-  const QString answer = badge.glyph() + ' ' + displayText(column.name) + ": " + badge.reason;
+  QString answer = badge.glyph() + ' ' + displayText(column.name) + ": " + badge.reason;
   if (card.form != Card::Form::Group) return answer;
   return answer + "\nThe worst of the group: " + displayText(document.graph->node(node).name);
 }

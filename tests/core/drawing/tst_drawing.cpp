@@ -12,6 +12,9 @@ using namespace opscope::drawing;
 
 namespace {
 
+constexpr Color kBlack = 0xff000000;
+constexpr Color kRed = 0xffff0000;
+
 std::shared_ptr<const Document> documentOf(Graph graph) {
   Document document{.title = "sample", .graph = std::make_shared<const Graph>(std::move(graph))};
   document.nodes = reportNodes(*document.graph);
@@ -47,9 +50,8 @@ struct CountingSurface : Surface {
   }
   void line(const Path& /*path*/, const Stroke& /*stroke*/) override {}
   void triangle(const std::array<Point, 3>& /*corners*/, Color /*fill*/) override {}
-  double label(const Rect& /*rect*/, std::string_view /*text*/, Font /*font*/, Color /*color*/,
-               Align /*align*/) override {
-    ++labels;
+  double label(const Rect& /*rect*/, std::string_view /*text*/, Font /*font*/, Color color, Align /*align*/) override {
+    labels += color == kNoColor ? 0 : 1;
     return 0;
   }
 
@@ -168,26 +170,25 @@ class DrawingTest : public QObject {
 
   void theWorkOfAFrameFollowsTheViewAndNotTheGraph() {
     const Scene scene = sceneOf(documentOf(residualNetwork(1000)));
-    constexpr Color kBad = 0xffff0000;
     Annotations annotations{.marks = std::vector<Mark>(scene.cardOf.size())};
     annotations.marks[scene.cards[2500].node] = {"wrong", 1, true};
     const auto paint = [&](double zoom) {
       CountingSurface surface;
-      paintScene({surface, scene, annotations, {.bad = kBad}}, {{0, 0, 800 / zoom, 600 / zoom}, zoom});
+      paintScene({surface, scene, annotations, {.text = kBlack, .bad = kRed}}, {{0, 0, 800 / zoom, 600 / zoom}, zoom});
       return surface;
     };
     QVERIFY(paint(1).labels > 0 && paint(1).fills.size() < 100);
     const CountingSurface whole = paint(600 / scene.bounds.height);
     QCOMPARE(whole.labels, 0);
     QVERIFY(whole.fills.size() < 700);
-    QCOMPARE(whole.fills.back(), kBad);
+    QCOMPARE(whole.fills.back(), kRed);
   }
 
   void fromAfarTheScopesThatFitAreNamed() {
     const Scene scene = sceneOf(documentOf(residualNetwork(40)));
     const auto namesAt = [&](double zoom) {
       CountingSurface surface;
-      paintLandmarks({surface, scene, {}, {}}, {{0, 0, 800 / zoom, 600 / zoom}, zoom});
+      paintLandmarks({surface, scene, {}, {.text = kBlack}}, {{0, 0, 800 / zoom, 600 / zoom}, zoom});
       return surface.labels;
     };
     QCOMPARE(namesAt(600 / scene.bounds.height), 4);               // the stages
