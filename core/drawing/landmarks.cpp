@@ -14,26 +14,20 @@ Rect onScreen(const Rect& box, const View& view) {
           box.height * view.zoom};
 }
 
-/// A scope's part of the view, widened over the cards that its label would otherwise cover.
-Rect withNeighbours(const Scene& scene, Rect box, const View& view) {
-  constexpr int kMostSteps = 4;
-  box = box.cutTo(view.visible);
-  for (int step = 0; step < kMostSteps; ++step) {
-    const Rect label{box.right() + 1, box.center().y, (kLabelWidth + kGap) / view.zoom, 0};
-    const std::vector<int32_t> covered = scene.cardIndex.within(label.grown(0, kLabelHeight / 2 / view.zoom));
-    if (covered.empty()) return box;
-    for (const int32_t card : covered) box.width = std::max(box.width, scene.cards[card].box.right() - box.x);
-  }
-  return {};
+/// Whether cards stand where the label of this box would go. Moved past them, it would seem to be theirs.
+bool hasNeighbours(const Scene& scene, const Rect& box, double zoom) {
+  const Rect line{box.right() + 1, box.center().y, (kLabelWidth + kGap) / zoom, 0};
+  return !scene.cardIndex.within(line.grown(0, kLabelHeight / 2 / zoom)).empty();
 }
 
 /// A bracket along a scope's right side, and its name. Returns false where that would hide something.
 bool paintLandmark(const Painting& painting, const View& view, const Landmark& landmark, std::vector<Rect>& taken) {
-  const Rect box = onScreen(withNeighbours(painting.scene, landmark.box, view), view);
+  const Rect shown = landmark.box.cutTo(view.visible);
+  const Rect box = onScreen(shown, view);
   const Rect label{box.right() + kGap + 6, box.center().y - kLabelHeight / 2, kLabelWidth, kLabelHeight};
   const Rect bracket{box.right() + kGap, box.y + 1, 2, box.height - 2};
   const auto collides = [&](const Rect& other) { return other.intersects(label) || other.intersects(bracket); };
-  if (box.isEmpty() || std::ranges::any_of(taken, collides)) return false;
+  if (std::ranges::any_of(taken, collides) || hasNeighbours(painting.scene, shown, view.zoom)) return false;
   taken.insert(taken.end(), {label, bracket});
   const auto& [surface, scene, annotations, palette] = painting;
   const std::string& name = scene.grouping.groups[landmark.group].name;

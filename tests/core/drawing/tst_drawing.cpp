@@ -195,6 +195,20 @@ class DrawingTest : public QObject {
     QCOMPARE(namesAt(600 / scene.cards[15].box.bottom() / 2), 6);  // the first blocks
     QCOMPARE(namesAt(1), 0);
   }
+
+  void ofTwoScopesSideBySideOnlyTheOuterIsNamed() {
+    Graph graph;
+    graph.add(makePlaceholder("x", DType::Float32, Shape{}));
+    for (const std::string scope : {"a/", "b/"}) {
+      graph.add({.name = scope + '2',
+                 .op = "Relu",
+                 .inputs = {{graph.add({.name = scope + '1', .op = "Relu", .inputs = {{0}}})}}});
+    }
+    const Scene scene = sceneOf(documentOf(graph));
+    CountingSurface surface;
+    paintLandmarks({surface, scene, {}, {.text = kBlack}}, {{0, 0, 8000, 6000}, 0.1});
+    QCOMPARE(surface.labels, 1);
+  }
 };
 
 QTEST_APPLESS_MAIN(DrawingTest)
