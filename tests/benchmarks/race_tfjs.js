@@ -34,6 +34,7 @@ async function fastestRuns(file) {
   const inputs = {};
   const options = ['--threads', '1', '--runs', String(RUNS), '--json'];
   for (const {name, shape: declared, dtype} of model.inputs) {
+    if (!declared) throw new Error(`the model does not give the rank of ${name}`);
     const shape = declared.map((/** @type {number} */ size, /** @type {number} */ axis) => size >= 0 ? size : axis === 0 ? 1 : 256);
     const pattern = Array.from({length: tf.util.sizeFromShape(shape)}, (_, i) => ((i * 7919) % 251) / (dtype === 'int32' ? 1 : 250));
     inputs[name] = tf.tensor(pattern, shape, dtype);
@@ -53,6 +54,7 @@ async function fastestRuns(file) {
 async function main() {
   await tf.setBackend('wasm');
   tf.enableProdMode();
+  console.warn = () => {};  // executeAsync, which suits every model, would say on each run that execute suits most
   const ratios = [];
   for (const file of models) {
     const name = path.basename(file).padEnd(44);

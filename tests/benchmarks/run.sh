@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Usage: tests/benchmarks/run.sh openvino THREADS MODEL... | tfjs MODEL... | frame | memory FRAMES | window SECONDS [MODEL]
+# Usage: tests/benchmarks/run.sh openvino THREADS [MODEL...] | tfjs MODEL... | frame | memory FRAMES | window SECONDS [MODEL]
 # Builds and runs a benchmark. A race first installs its peer: OpenVINO from conda-forge, or TensorFlow.js from npm.
+# Without models, OpenVINO is raced on the four hand models, and then on those of vision-models.txt.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$root/build/release
@@ -29,6 +30,12 @@ case ${1:-} in
     libraries=("$prefix"/lib/libopenvino_c.so*)
     # OpenVINO needs its own, newer C++ library and oneTBB, which ours can use too.
     export OPENVINO_LIBRARY=${libraries[0]} LD_PRELOAD="$prefix/lib/libstdc++.so.6 $prefix/lib/libtbb.so.12"
+    if (($# == 2)); then
+      "$build/test-bin/opscope-benchmark" "$@" "$build"/share/opscope/models/*.tflite
+      mapfile -t folders < <(LD_PRELOAD='' "$root/models/fetch.sh" "$root/tests/benchmarks/vision-models.txt")
+      mapfile -t models < <(find "${folders[@]}" -name '*.tflite' | sort)
+      set -- "$@" "${models[@]}"
+    fi
     ;;
 esac
 exec "$build/test-bin/opscope-benchmark" "$@"

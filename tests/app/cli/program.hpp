@@ -16,15 +16,19 @@ struct Finished {
   QJsonObject json() const { return QJsonDocument::fromJson(out.toUtf8()).object(); }
 };
 
-/// Runs the real opscope-cli.
-inline Finished cli(const QStringList& arguments, const QByteArray& input = {}) {
+inline Finished run(const QString& program, const QStringList& arguments, const QByteArray& input = {}) {
   QProcess process;
-  process.start(QCoreApplication::applicationDirPath() + "/../bin/opscope-cli", arguments);
+  process.start(program, arguments);
   process.write(input);
   process.closeWriteChannel();
   process.waitForFinished(600'000);
   return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
           QString::fromUtf8(process.readAllStandardOutput()), QString::fromUtf8(process.readAllStandardError())};
+}
+
+/// Runs the real opscope-cli.
+inline Finished cli(const QStringList& arguments, const QByteArray& input = {}) {
+  return run(QCoreApplication::applicationDirPath() + "/../bin/opscope-cli", arguments, input);
 }
 
 }  // namespace opscope::test

@@ -1,0 +1,2 @@
+opscope_tests()
+add_dependencies(tst_install opscope opscope-cli)
