@@ -31,6 +31,15 @@ function(opscope_warnings target)
                                            -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread>)
 endfunction()
 
+# For code that is not hot, to shorten the build.
+function(opscope_optimise_lightly target)
+  if(OPSCOPE_SANITIZERS OR CMAKE_BUILD_TYPE STREQUAL Debug)
+    target_compile_options(${target} PRIVATE -O0)
+  else()
+    target_compile_options(${target} PRIVATE -O1)
+  endif()
+endfunction()
+
 # opscope_library(NAME [USES name...] [PUBLIC target...] [PRIVATE target...])
 # Makes the current folder the library opscope_NAME. USES names the project's libraries that it may include.
 function(opscope_library name)
