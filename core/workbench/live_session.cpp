@@ -27,7 +27,8 @@ struct Channel {
   std::string sourceName;
   bool isContinuous = true;
   bool canSeek = false;
-  bool isLive = false;
+  bool canStep = false;
+  SourceSettings source;
   std::shared_ptr<const SavedFrame> saved;
 };
 
@@ -93,8 +94,19 @@ class LiveSession::Impl {
   void setPaused(bool paused) {
     const std::lock_guard lock(mutex_);
     isPaused_ = paused;
-    if (!paused) wantedSteps_ = 0;
+    if (!paused) {
+      wantedSteps_ = 0;
+      isHolding_ = false;
+    }
     changed_.notify_all();
+  }
+
+  void pauseOn(const LiveFrame& shown) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(isPaused_, true)) return;
+    if (!channel_ || !channel_->canStep || channel_->source != shown.settings.source) return;
+    isHolding_ = true;
+    if (newestIndex_ != shown.frame.index) deliver(*channel_, shown.frame);
   }
 
   void step(int frames) {
@@ -129,20 +141,44 @@ class LiveSession::Impl {
     channel->sourceName = source.name();
     channel->isContinuous = source.isContinuous();
     channel->canSeek = source.canSeek();
-    channel->isLive = source.isLive();
+    channel->canStep = source.canSeek() || source.isLive();
+    channel->source = settings.source;
     channel->saved = settings.saved;
     const std::lock_guard lock(mutex_);
     wantedSteps_ = 0;
+    isHolding_ = false;
     channel_ = channel;
     changed_.notify_all();
     return channel;
   }
 
-  /// Waits while paused, and seeks where a step is wanted. False where asked to stop.
-  bool awaitTurn(FrameSource& source, int64_t position, const std::stop_token& stop) {
-    if (!waitUntil(stop, [this] { return !isPaused_ || wantedSteps_ != 0; })) return false;
+  /// Under the mutex.
+  void deliver(Channel& channel, Frame frame) {
+    newestIndex_ = frame.index;
+    newestPosition_ = frame.position;
+    channel.mailbox.put(std::move(frame));
+  }
+
+  void deliverUnlessHolding(Channel& channel, FrameSource& source, Frame frame) {
     const std::lock_guard lock(mutex_);
-    if (wantedSteps_ != 0) source.seek(position + std::exchange(wantedSteps_, 0));
+    if (!isHolding_) return deliver(channel, std::move(frame));
+    // A film can spare a frame, but each image of a folder is to be seen.
+    if (!channel.isContinuous) source.seek(newestPosition_ + 1);
+  }
+
+  /// True for a frame that was under way when an earlier one was paused on.
+  bool isOvertaken(const Frame& frame) {
+    const std::lock_guard lock(mutex_);
+    return isHolding_ && frame.index != newestIndex_;
+  }
+
+  /// Waits while paused, and seeks where a step is wanted. False where asked to stop.
+  bool awaitTurn(FrameSource& source, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, stop, [this] { return !isPaused_ || wantedSteps_ != 0; });
+    if (stop.stop_requested()) return false;
+    if (wantedSteps_ != 0) source.seek(newestPosition_ + std::exchange(wantedSteps_, 0));
+    isHolding_ = false;
     return true;
   }
 
@@ -154,9 +190,8 @@ class LiveSession::Impl {
       channel = openChannel(*source, settings);
       // Even while paused, a new source shows its first frame.
       while (std::optional<Frame> frame = source->next(stop)) {
-        const int64_t position = frame->position;
-        channel->mailbox.put(std::move(*frame));
-        if (!awaitTurn(*source, position, stop)) break;
+        deliverUnlessHolding(*channel, *source, std::move(*frame));
+        if (!awaitTurn(*source, stop)) break;
       }
     } catch (const std::exception& error) {
       sourceFailed_ = !stop.stop_requested();
@@ -239,7 +274,7 @@ class LiveSession::Impl {
   TrackingState stateBeforeLastFrame() {
     if (lastChannel_->saved) return lastChannel_->saved->state;
     if (!lastChannel_->isContinuous) return {};
-    return history_.arriveAt(lastFrame_, lastChannel_->canSeek && read(isPaused_));
+    return history_.arriveAt(lastFrame_, lastChannel_->canStep && read(isPaused_));
   }
 
   void trackLastFrame(PipelineRun& run, const LiveSettings& settings, const std::stop_token& stop) {
@@ -247,6 +282,7 @@ class LiveSession::Impl {
     run.setKeepsInputs(read(keepsInputs_));
     const std::span<const Hand> found = run.trackFrom(before, lastFrame_, stop);
     history_.leave(run.state());
+    if (isOvertaken(lastFrame_)) return;
     show(settings, {lastFrame_.width(), lastFrame_.height()}, stop);
     LiveFrame result{.frame = lastFrame_,
                      .hands = {found.begin(), found.end()},
@@ -264,7 +300,9 @@ class LiveSession::Impl {
                      .cropped = {run.cropped().begin(), run.cropped().end()},
                      .stageRuns = run.stageRuns(),
                      .canStepBack = lastChannel_->canSeek && lastFrame_.position > 0,
-                     .canStepOn = lastChannel_->canSeek || lastChannel_->isLive};
+                     .canStepOn = lastChannel_->canStep};
+    // A new source does not restart tracking, so `settings` may name an older one.
+    result.settings.source = lastChannel_->source;
     result.settings.saved = lastChannel_->saved;
     for (const double ms : run.stageMs()) {
       const size_t stage = result.stages.size();
@@ -285,6 +323,9 @@ class LiveSession::Impl {
   bool isPaused_ = false;
   bool keepsInputs_ = false;
   int64_t wantedSteps_ = 0;
+  bool isHolding_ = false;  ///< paused on a given frame, so that later ones are not wanted
+  int64_t newestIndex_ = 0;
+  int64_t newestPosition_ = 0;
 
   // The tracking thread's own, kept from one run of its job to the next.
   std::string pipelineName_;
@@ -308,6 +349,7 @@ LiveSession::~LiveSession() = default;
 void LiveSession::apply(const LiveSettings& settings) { impl_->apply(settings); }
 void LiveSession::retry() { impl_->restart(false, false); }
 void LiveSession::setPaused(bool paused) { impl_->setPaused(paused); }
+void LiveSession::pauseOn(const LiveFrame& shown) { impl_->pauseOn(shown); }
 void LiveSession::step(int frames) { impl_->step(frames); }
 void LiveSession::setKeepsInputs(bool keeps) { impl_->setKeepsInputs(keeps); }
 

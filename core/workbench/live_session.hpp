@@ -85,6 +85,8 @@ class LiveSession {
   /// Opens again whatever has failed.
   void retry();
   void setPaused(bool paused);
+  /// Pauses, and goes back to this frame where later ones are already under way.
+  void pauseOn(const LiveFrame& shown);
   /// While paused, goes on or back by this many frames. A frame that was tracked before gets the crops that it had.
   void step(int frames);
   /// Whether frames come with their `stageRuns`. A paused frame comes again, with them.

@@ -147,7 +147,7 @@ void LiveController::playDemo(const QString& why) {
 
 void LiveController::pause() {
   isPaused_ = true;
-  session_->setPaused(true);
+  frame_ && !showsModel() ? session_->pauseOn(*frame_) : session_->setPaused(true);
   emit stateChanged();
 }
 

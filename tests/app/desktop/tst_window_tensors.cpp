@@ -49,7 +49,6 @@ class WindowTensorsTest : public WindowFixture {
   void waitForFrame(int64_t position) const {
     QTRY_COMPARE_WITH_TIMEOUT(live().frame()->frame.position, position, kPatienceMs);
   }
-  /// Frames that were under way still arrive after a pause, so it goes to a known one.
   void pauseAt(int position) const {
     live().pause();
     live().step(-1'000'000);
@@ -180,8 +179,10 @@ class WindowTensorsTest : public WindowFixture {
   void aCameraIsPausedAndOnlyStepsOn() {
     fakeCamera.plugIn();
     fakeCamera.msPerFrame = 30;
-    window().start({.pipeline = "mediapipe-lite", .source = {.source = "/dev/video0"}});
+    // With no source, it is opened once the cameras are listed. The fake cannot be open twice.
+    window().start({.pipeline = "mediapipe-lite", .source = {.source = ""}});
     QTRY_VERIFY_WITH_TIMEOUT(live().frame() && live().frame()->frame.position > 0, kPatienceMs);
+    QCOMPARE(live().frame()->sourceName, "Fake camera");
     trigger("Next Frame");
     QVERIFY(live().isPaused() && !live().frame()->canStepBack);
     trigger("Crops");

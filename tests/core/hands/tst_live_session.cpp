@@ -179,6 +179,58 @@ class TestLiveSession : public QObject {
     QVERIFY(watcher.awaitFrame([](const LiveFrame& frame) { return frame.frame.index > 0; }));
   }
 
+  void pausesOnTheFrameThatWasShownThoughLaterOnesWait() {
+    Watcher watcher;
+    watcher.holdsFrames = true;
+    LiveSession session(watcher.listener());
+    session.apply(showing("demo"));
+    QVERIFY(watcher.awaitHand());
+    const auto shown = watcher.seen().frame;
+    QTest::qWait(300);  // the source runs ahead
+    session.pauseOn(*shown);
+    watcher.holdsFrames = false;
+    watcher.release.release();
+    session.setKeepsInputs(true);
+    QVERIFY(watcher.awaitFrame([](const LiveFrame& frame) { return !frame.stageRuns.empty(); }));
+    QCOMPARE(watcher.seen().frame->frame.position, shown->frame.position);
+    QCOMPARE(watcher.seen().frame->cropped.at(0).side, shown->cropped.at(0).side);
+    session.step(1);
+    QVERIFY(watcher.awaitFrame([&](const LiveFrame& frame) { return frame.frame.index != shown->frame.index; }));
+    QCOMPARE(watcher.seen().frame->frame.position, shown->frame.position + 1);
+  }
+
+  void aPauseSkipsNoImageOfAFolder() {
+    const QTemporaryDir folder;
+    for (const char* name : {"0.jpg", "1.jpg", "2.jpg", "3.jpg", "4.jpg"})
+      QVERIFY(QFile::copy(kOpenHand, folder.filePath(name)));
+    Watcher watcher;
+    LiveSession session(watcher.listener());
+    session.apply(showing(folder.path().toStdString()));
+    QVERIFY(watcher.awaitHand());
+    const auto shown = watcher.seen().frame;
+    session.pauseOn(*shown);
+    QTest::qWait(1200);  // the next image falls due
+    watcher.holdsFrames = true;
+    session.setPaused(false);
+    const bool wentOn =
+        watcher.awaitFrame([&](const LiveFrame& frame) { return frame.frame.index != shown->frame.index; });
+    const int64_t position = watcher.seen().frame->frame.position;
+    watcher.holdsFrames = false;
+    watcher.release.release();
+    QVERIFY(wentOn);
+    QCOMPARE(position, (shown->frame.position + 1) % 5);
+  }
+
+  void aFrameNamesTheSourceThatItCameFrom() {
+    Watcher watcher;
+    LiveSession session(watcher.listener());
+    session.apply(showing("demo"));
+    QVERIFY(watcher.awaitHand());
+    session.apply(showing(kOpenHand));
+    QVERIFY(watcher.awaitFrame([](const LiveFrame& frame) { return frame.sourceName != "Demo"; }));
+    QCOMPARE(watcher.seen().frame->settings.source.source, kOpenHand);
+  }
+
   void stopsDuringInference() {
     Watcher watcher;
     auto session = std::make_unique<LiveSession>(watcher.listener());
