@@ -16,15 +16,22 @@ struct Span {
   int64_t count = 0;
 };
 
+Span spanOf(const ops::AxisGeometry& axis, int64_t output) {
+  const int64_t start = output * axis.stride - axis.padBefore;
+  const int64_t skipped = divideUp(std::max<int64_t>(-start, 0), axis.dilation);
+  const int64_t end = std::min(axis.kernel, divideUp(axis.input - start, axis.dilation));
+  return {start + skipped * axis.dilation, end - skipped};
+}
+
 std::vector<Span> spansOf(const ops::AxisGeometry& axis) {
-  std::vector<Span> spans;
-  for (int64_t output = 0; output < axis.output; ++output) {
-    const int64_t start = output * axis.stride - axis.padBefore;
-    const int64_t skipped = divideUp(std::max<int64_t>(-start, 0), axis.dilation);
-    const int64_t end = std::min(axis.kernel, divideUp(axis.input - start, axis.dilation));
-    spans.push_back({start + skipped * axis.dilation, end - skipped});
-  }
+  std::vector<Span> spans(axis.output);
+  for (int64_t output = 0; output < axis.output; ++output) spans[output] = spanOf(axis, output);
   return spans;
+}
+
+/// Looks at the ends alone, since a file may claim any size. Between them only a wide dilation can miss the input.
+bool mayMissInput(const ops::AxisGeometry& axis) {
+  return axis.dilation > axis.input || spanOf(axis, 0).count <= 0 || spanOf(axis, axis.output - 1).count <= 0;
 }
 
 struct Pool {
@@ -142,14 +149,11 @@ std::optional<Range> reducedRange(const Shape& shape, const std::vector<bool>& r
 
 Offer offerPool(const OpSite& site, const ops::Pool2D& pool, InstructionSet set) {
   if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
-  const bool averages = pool.kind == ops::PoolKind::Average;
-  const Pool kernel{pool.geometry(*site.input(0).shape),
-                    poolingKernels(set).folderFor(averages ? Fold::Sum : Fold::Max), averages};
-  const auto isEmpty = [](Span span) { return span.count <= 0; };
-  if (std::ranges::any_of(kernel.rows, isEmpty) || std::ranges::any_of(kernel.columns, isEmpty)) {
-    return Offer::refuse("a window lies wholly in the padding");
-  }
-  return site.offer(std::string(pool.name()), [kernel] { return Kernel(kernel); });
+  const ops::WindowGeometry geometry = pool.geometry(*site.input(0).shape);
+  if (mayMissInput(geometry.y) || mayMissInput(geometry.x)) return Offer::refuse("a window lies wholly in the padding");
+  return site.offer(std::string(pool.name()), [geometry, set, averages = pool.kind == ops::PoolKind::Average] {
+    return Kernel(Pool{geometry, poolingKernels(set).folderFor(averages ? Fold::Sum : Fold::Max), averages});
+  });
 }
 
 Offer offerResize(const OpSite& site, const ops::Resize& resize, InstructionSet set) {

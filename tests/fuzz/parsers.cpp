@@ -1,0 +1,126 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+
+#include "core/formats/graphdef/graphdef_format.hpp"
+#include "core/formats/open.hpp"
+#include "core/formats/tfjs/tfjs_format.hpp"
+#include "core/formats/tflite/tflite_format.hpp"
+#include "core/tensor/limits.hpp"
+#include "core/tensor/npy.hpp"
+#include "core/workbench/checking.hpp"
+#include "core/workbench/document.hpp"
+#include "core/workbench/explain.hpp"
+#include "core/workbench/node_query.hpp"
+#include "core/workbench/pipeline.hpp"
+#include "core/workbench/profiling/profile_exports.hpp"
+#include "core/workbench/profiling/profile_file.hpp"
+#include "core/workbench/saved_frame.hpp"
+
+namespace opscope::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Takes the first file off an input, into memory of exactly its size, so that reading past its end is seen.
+Blob takeFile(std::string_view& rest) {
+  const std::string_view file = rest.substr(0, rest.find(kNextFile));
+  rest.remove_prefix(std::min(rest.size(), file.size() + kNextFile.size()));
+  const auto copy = std::make_shared<const std::vector<char>>(file.begin(), file.end());
+  return {std::as_bytes(std::span(*copy)), copy};
+}
+
+/// Has the same weights under every name, and a checkpoint's index.
+class WeightsFolder final : public Folder {
+ public:
+  explicit WeightsFolder(std::string_view files) : weights_(takeFile(files)), index_(takeFile(files)) {}
+  bool contains(const std::string& path) const override { return !read(path).bytes.empty(); }
+  Blob read(const std::string& path) const override { return path.ends_with(".index") ? index_ : weights_; }
+
+ private:
+  Blob weights_;
+  Blob index_;
+};
+
+/// For the parsers that take a path.
+class Scratch {
+ public:
+  Scratch() { fs::create_directories(folder_); }
+  ~Scratch() { fs::remove_all(folder_); }
+
+  static std::string write(const char* name, std::string_view bytes) {
+    static const Scratch scratch;
+    const fs::path path = scratch.folder_ / name;
+    fs::remove(path);  // truncating would make ext4 wait for the disk
+    std::ofstream(path, std::ios::binary) << bytes;
+    return path;
+  }
+
+ private:
+  fs::path folder_ = fs::temp_directory_path() / fmt::format("opscope-fuzz-{}", getpid());
+};
+
+/// Does what opening a model does: it is read, lowered, and held against the backends and a target.
+void openModel(const Format& format, const char* target, std::string_view bytes) {
+  const Blob content = takeFile(bytes);
+  if (!format.recognises(content)) fail("It is in another format");
+  const WeightsFolder folder(bytes);
+  const auto graph = std::make_shared<const Graph>(readModel({.name = "model", .content = content, .folder = &folder}));
+  reportNodes(*graph);
+  checkAgainst(subjectOfModel("model", graph), findTarget(targetFamilies(), target));
+}
+
+void openTflite(std::string_view bytes) { openModel(tfliteFormat(), "tflite-gpu", bytes); }
+void openTfjs(std::string_view bytes) { openModel(tfjsFormat(), "tfjs-wasm", bytes); }
+void openTensorFlow(std::string_view bytes) { openModel(graphDefFormat(), "tensorflow", bytes); }
+void openArchive(std::string_view bytes) { readModel(Scratch::write("archive", bytes)); }
+
+void openPipeline(std::string_view bytes) {
+  const std::string path = Scratch::write("pipeline.json", bytes);
+  if (loadLibraryUse(path).hasTracker) loadPipeline(path);
+}
+
+/// The first line is the file's kind.
+void readLockFile(std::string_view bytes) {
+  const size_t end = std::min(bytes.find('\n'), bytes.size());
+  const std::string_view kind = bytes.substr(0, end);
+  const char* name = kind == "yarn" ? "yarn.lock" : kind == "pnpm" ? "pnpm-lock.yaml" : "package-lock.json";
+  releaseInProject(Scratch::write(name, bytes.substr(end)), "tfjs-wasm");
+}
+
+void showProfile(std::string_view bytes) {
+  const Recording recording = parseProfile(bytes);
+  chromeTraceOf(recording);
+  for (const Grouping grouping : {Grouping::Step, Grouping::Op, Grouping::Scope})
+    csvOf(tabulate(recording, grouping, recording));
+}
+
+constexpr auto kParsers = std::to_array<Parser>({
+    {"tflite", openTflite},
+    {"tfjs", openTfjs},
+    {"graphdef", openTensorFlow},
+    {"pbtxt", openTensorFlow},
+    {"savedmodel", openTensorFlow},
+    {"archive", openArchive},
+    {"npy", [](std::string_view bytes) { decodeNpy(bytes); }},
+    {"pipeline", openPipeline},
+    {"lockfile", readLockFile},
+    {"error", [](std::string_view bytes) { explainError(bytes, nullptr); }},
+    {"query", [](std::string_view bytes) { parseQuery(bytes); }},
+    {"profile", showProfile},
+    {"frame", [](std::string_view bytes) { decodeSavedFrame(bytes); }},
+});
+
+}  // namespace
+
+std::span<const Parser> parsers() { return kParsers; }
+
+void lowerLimits() {
+  limits() = {.tensorBytes = 4 << 20, .nodes = 20'000, .unpackedBytes = 64 << 20, .loopTurns = 100};
+}
+
+}  // namespace opscope::fuzz

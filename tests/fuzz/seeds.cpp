@@ -1,0 +1,94 @@
+// Where fuzzing starts: the small files of the other tests.
+#include <algorithm>
+#include <filesystem>
+
+#include "core/formats/disk_folder.hpp"
+#include "core/tensor/error.hpp"
+#include "core/tensor/npy.hpp"
+#include "tests/fuzz/parsers.hpp"
+
+namespace opscope::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+using Seeds = std::vector<std::string>;
+
+constexpr size_t kLargestSeed = 100'000;
+
+/// Each file below `folder` whose name has that ending, followed by those of its `companions` that exist.
+Seeds filesEndingIn(const char* folder, std::string_view ending, const std::vector<const char*>& companions = {}) {
+  const char* checkout = std::getenv("OPSCOPE_SOURCE_DIR");
+  if (checkout == nullptr) fail("Set OPSCOPE_SOURCE_DIR to the checkout");
+  Seeds seeds;
+  for (const fs::path& path : fs::recursive_directory_iterator(fs::path(checkout) / folder)) {
+    if (!fs::is_regular_file(path) || !path.string().ends_with(ending) || fs::file_size(path) > kLargestSeed) continue;
+    std::string& seed = seeds.emplace_back(readFile(path).text());
+    for (const char* name : companions) {
+      const fs::path companion = path.parent_path() / name;
+      if (fs::exists(companion)) seed.append(kNextFile).append(readFile(companion).text());
+    }
+  }
+  std::ranges::sort(seeds);
+  return seeds;
+}
+
+Seeds graphDefs() {
+  Seeds seeds;
+  for (const char* folder :
+       {"tests/data/control_flow", "tests/data/ops", "tests/data/reported", "tests/data/saved/graphdef"}) {
+    std::ranges::move(filesEndingIn(folder, ".pb"), std::back_inserter(seeds));
+  }
+  return seeds;
+}
+
+Seeds textGraphs() {
+  Seeds seeds = filesEndingIn("tests/data/saved", ".pbtxt");
+  seeds.emplace_back(R"(node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }
+    attr { key: "shape" value { shape { dim { size: -1 } dim { size: 2 } } } } }
+  node { name: "c" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } attr { key: "value" value { tensor {
+    dtype: DT_FLOAT tensor_shape < dim: { size: 2 } > float_val: [1.5e-3, -inf] } } } } # a comment
+  node { name: 'y\x41\101' op: "AddV2" input: ["x", "c:0", "^c"] } versions { producer: 27 })");
+  return seeds;
+}
+
+Seeds lockFiles() {
+  return {"yarn\n\"@tensorflow/tfjs@^3.3.0\":\n  version \"3.9.0\"\n",
+          "pnpm\npackages:\n  /@tensorflow/tfjs-core/4.2.0:\n  '@tensorflow/tfjs-backend-wasm@4.22.0': {}\n",
+          R"(npm
+          {"packages": {"node_modules/@tensorflow/tfjs": {"version": "3.3.0"}},
+           "dependencies": {"@tensorflow/tfjs-core": "~3.1"}})"};
+}
+
+Seeds errors() {
+  return {"Error: Kernel 'RotateWithOffset' not registered for backend 'tensorflow'\n at tfjs@3.3.0/tf.js:17:4",
+          "web_1 | 2021-03-14T10:00:00Z \x1b[31mKernel &#39;Prod&#39; not\r\n> registered for backend \\u0027wasm\\\"",
+          "Didn't find op for builtin opcode 'CONV_2D' version '5'",
+          "Encountered unresolved custom op: Convolution2DTransposeBias.",
+          "No OpKernel was registered to support Op 'Switch' with these attrs.",
+          "Op BatchNormWithGlobalNormalization is not available in GraphDef version 21.",
+          "Unknown op 'TensorListFromTensor'. File an issue"};
+}
+
+}  // namespace
+
+Seeds seedsOf(std::string_view parser) {
+  if (parser == "tflite") return filesEndingIn("tests/data", ".tflite");
+  if (parser == "tfjs") return filesEndingIn("tests/data", "/model.json", {"group1-shard1of1.bin"});
+  if (parser == "graphdef") return graphDefs();
+  if (parser == "pbtxt") return textGraphs();
+  if (parser == "savedmodel") {
+    return filesEndingIn("tests/data", "saved_model.pb",
+                         {"variables/variables.data-00000-of-00001", "variables/variables.index"});
+  }
+  if (parser == "archive") return filesEndingIn("tests/data/saved/archives", "");
+  if (parser == "npy") return {encodeNpy(Tensor::of<float>({2, 1}, {1, 2})), encodeNpy(Tensor::of<int64_t>({}, {7}))};
+  if (parser == "pipeline") return filesEndingIn("models/pipelines", ".json");
+  if (parser == "lockfile") return lockFiles();
+  if (parser == "error") return errors();
+  if (parser == "query") return {"op:Conv2D,Add -name:\"a b\" /x.*y/", "shape:1x?x?x3 dtype:float32 verdict:fails"};
+  if (parser == "profile") return filesEndingIn("tests", ".opsprofile");
+  if (parser == "frame") return filesEndingIn("tests", ".opframe");
+  fail("There are no seeds for '{}'", parser);
+}
+
+}  // namespace opscope::fuzz
