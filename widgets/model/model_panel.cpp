@@ -201,6 +201,7 @@ QLayout* runRow(ModelController& model, QMenu& menu) {
 
 QWidget* makeModelPanel(Workspace& workspace, ModelController& model, QMenu& runMenu) {
   auto* scroll = new QScrollArea;
+  scroll->setFocusPolicy(Qt::NoFocus);  // it follows the focus of the controls inside it
   scroll->setWidgetResizable(true);
   scroll->setFrameShape(QFrame::NoFrame);
   QObject::connect(&model, &ModelController::modelChanged, scroll, [&workspace, &model, scroll] {

@@ -17,7 +17,7 @@ QByteArray contentOf(const QString& path) {
   return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
-QString fixture() { return qEnvironmentVariable("OPSCOPE_SOURCE_DIR") + "/tests/fixtures/version-1.opframe"; }
+QString fixture() { return qEnvironmentVariable("OPSCOPE_SOURCE_DIR") + "/tests/data/frames/version1.opframe"; }
 
 QJsonArray lastHands(const Finished& run) {
   return QJsonDocument::fromJson(run.out.trimmed().section('\n', -1).toUtf8())["hands"].toArray();

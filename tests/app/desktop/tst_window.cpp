@@ -1,3 +1,4 @@
+#include <QAccessible>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QInputDialog>
@@ -258,6 +259,35 @@ class WindowTest : public WindowFixture {
     start("");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand(), kPatienceMs);
     QVERIFY(notices().contains("demo"));
+  }
+
+  void allThatTakesTheFocusHasAName() {
+    openChain({1, -1, -1, 3}, {"Neg"});
+    for (QDockWidget* dock : window().findChildren<QDockWidget*>()) dock->show();
+    QStringList nameless;
+    for (QWidget* widget : window().findChildren<QWidget*>()) {
+      // Qt makes these as parts of other controls.
+      const bool isPart = widget->window() != &window() || qobject_cast<QTabBar*>(widget->parent()) ||
+                          qobject_cast<QAbstractSpinBox*>(widget->parent()) || qobject_cast<QTabBar*>(widget);
+      if ((widget->focusPolicy() & Qt::TabFocus) == 0 || widget->focusProxy() || isPart) continue;
+      const QString name = qobject_cast<QComboBox*>(widget)
+                               ? widget->accessibleName()
+                               : QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name);
+      if (name.isEmpty()) nameless << widget->metaObject()->className() + (' ' + widget->objectName());
+    }
+    QVERIFY2(nameless.isEmpty(), qPrintable(nameless.join(", ")));
+  }
+
+  void noTwoCommandsShareAShortcut() {
+    QSet<QKeySequence> taken;
+    for (const QAction* action : window().findChildren<QAction*>()) {
+      if (action->shortcutContext() != Qt::WindowShortcut) continue;
+      for (const QKeySequence& keys : action->shortcuts()) {
+        QVERIFY2(!taken.contains(keys), qPrintable(keys.toString()));
+        taken.insert(keys);
+      }
+    }
+    QVERIFY(taken.contains(QKeySequence::Open));
   }
 
   void closesDuringInferenceAndRemembersItsDocks() {
