@@ -135,7 +135,7 @@ class Block {
   void layOutScratch(int64_t slabVectors, int64_t panelVectors) {
     // With a single group no row is needed twice, so all panels take turns in the same few planes.
     keepsRows_ = groupRows_ < geometry_.y.output;
-    planeCount_ = keepsRows_ ? slabVectors : patches_ ? panelVectors : 1;
+    planeCount_ = keepsRows_ ? slabVectors : patches_ ? panelVectors : 2;
     const bool projects = slabs_[0].project.has_value();
     filteredStride_ = (divideUp(slabVectors * lanes_, kLineFloats) | 1) * kLineFloats;
     filteredAt_ = elementCount({planeCount_, planeFloats_});
@@ -249,13 +249,23 @@ class Block {
   }
 
   void copyAndFilter(const Slab& slab, const Job& job, Range fresh, Range rows) const {
+    const int64_t channels = geometry_.outChannels;
     const int64_t line = geometry_.x.input * geometry_.inChannels;
-    for (int64_t channel = 0; channel < geometry_.outChannels; channel += lanes_) {
+    const bool pairsShareALine = lanes_ < kLineFloats && channels == geometry_.inChannels;
+    for (int64_t channel = 0; channel < channels;) {
+      const bool isPair = pairsShareALine && channel + 2 * lanes_ <= channels;
       float* plane = planeOf(job, channel);
       for (int64_t row = fresh.begin; row < fresh.end; ++row) {
-        spreadRow(job.in + row * line, channel, interiorOf(plane, row));
+        const float* in = job.in + row * line;
+        if (isPair) {
+          kernels_->spreadPair(in + channel, channels, geometry_.x.input, interiorOf(plane, row), planeFloats_);
+        } else {
+          spreadRow(in, channel, interiorOf(plane, row));
+        }
       }
-      filterPlane(slab, job, plane, channel, rows);
+      for (int i = 0; i < (isPair ? 2 : 1); ++i, channel += lanes_) {
+        filterPlane(slab, job, plane + i * planeFloats_, channel, rows);
+      }
     }
   }
 

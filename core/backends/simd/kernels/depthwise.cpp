@@ -136,7 +136,15 @@ void spread(const float* pixels, int64_t stride, int64_t count, int64_t channels
   for (int64_t i = 0; i < count; ++i) store(loadUpTo(pixels + i * stride, channels), row + i * kLanes);
 }
 
-constexpr DepthwiseKernels kKernels{filterFor, spread};
+void spreadPair(const float* pixels, int64_t stride, int64_t count, float* row, int64_t planeStride) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i, pixels += stride, row += kLanes) {
+    store(load(pixels), row);
+    store(load(pixels + kLanes), row + planeStride);
+  }
+}
+
+constexpr DepthwiseKernels kKernels{filterFor, spread, spreadPair};
 
 }  // namespace
 }  // namespace opscope::simd::HWY_NAMESPACE

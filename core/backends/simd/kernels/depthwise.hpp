@@ -30,6 +30,8 @@ struct DepthwiseKernels {
   Filter (*filterFor)(const ops::AxisGeometry& x);
   /// Copies up to a vector of channels of each pixel into a row of a plane.
   void (*spread)(const float* pixels, int64_t stride, int64_t count, int64_t channels, float* row);
+  /// The same for two whole vectors and two planes, so that a cache line that holds both is fetched once.
+  void (*spreadPair)(const float* pixels, int64_t stride, int64_t count, float* row, int64_t planeStride);
 };
 
 const DepthwiseKernels& depthwiseKernels(InstructionSet set);

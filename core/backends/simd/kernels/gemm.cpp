@@ -112,14 +112,17 @@ void multiplyPanel(const PanelProduct& product) {
   }
   for (int64_t row = 0; row < rows; ahead.next += depth * ahead.step) {
     const int64_t left = rows - row;
-    // A tile of one or two rows waits on its own sums, so it is better to end with two tiles of four.
-    if (left >= kRows && !(kRows == 6 && left == 8)) {
+    // A tile of one or two rows waits on its own sums, so it is better to end with tiles of four and three.
+    if (left >= kRows && !(kRows == 6 && left <= 8 && left > 6)) {
       multiplyTile<kRows, Vectors>(product, row, ahead);
       row += kRows;
     } else if (left >= 4) {
       multiplyTile<4, Vectors>(product, row, ahead);
       row += 4;
-    } else if (left >= 2) {
+    } else if (left == 3) {
+      multiplyTile<3, Vectors>(product, row, ahead);
+      row += 3;
+    } else if (left == 2) {
       multiplyTile<2, Vectors>(product, row, ahead);
       row += 2;
     } else {
