@@ -32,6 +32,15 @@ void bringForward(QDockWidget* dock) {
   dock->raise();
 }
 
+QToolBar* addFixedToolBar(QMainWindow& window, const QString& name) {
+  QToolBar* bar = window.addToolBar(name);
+  bar->setObjectName(name);
+  bar->setMovable(false);
+  bar->setIconSize({16, 16});
+  bar->toggleViewAction()->setVisible(false);
+  return bar;
+}
+
 }  // namespace
 
 MainWindow::MainWindow() {
@@ -60,6 +69,8 @@ MainWindow::MainWindow() {
   connect(&workspace_, &Workspace::documentChanged, this, [this] {
     setWindowTitle(workspace_.document() ? displayText(workspace_.document()->title) + " – opscope" : "opscope");
   });
+  connect(this, &MainWindow::docksRestored, this, &MainWindow::wrapToolBars);
+  connect(&live_, &LiveController::stateChanged, this, &MainWindow::wrapToolBars, Qt::QueuedConnection);
   restoreGeometry(remembered<QByteArray>("window/geometry"));
   restoreState(remembered<QByteArray>("window/docks"));
   emit docksRestored();
@@ -83,12 +94,8 @@ void MainWindow::addGraph(QMenu& viewMenu) {
 }
 
 void MainWindow::addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu) {
-  QToolBar* bar = addToolBar("Controls");
-  bar->setObjectName("controls");
-  bar->setMovable(false);
-  bar->setIconSize({16, 16});
-  bar->toggleViewAction()->setVisible(false);
-  addRunControls(*bar, runMenu, workspace_, live_);
+  addRunControls(*addFixedToolBar(*this, "controls"), runMenu, workspace_, live_);
+  QToolBar* bar = addFixedToolBar(*this, "finding");
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   bar->addWidget(gap);
@@ -220,6 +227,23 @@ void MainWindow::followModel(QDockWidget* inputs, QDockWidget* outputs) {
   connect(&model_, &ModelController::answered, this, [=](ModelController::Task task) {
     if (task == ModelController::Task::Run) bringForward(outputs);
   });
+}
+
+/// In a narrow window, the targets and the search take a row of their own rather than fall off the end.
+void MainWindow::wrapToolBars() {
+  auto* finding = findChild<QToolBar*>("finding");
+  const bool isNarrow = width() < findChild<QToolBar*>("controls")->sizeHint().width() + finding->sizeHint().width();
+  if (isNarrow == toolBarBreak(finding)) return;
+  if (isNarrow) {
+    insertToolBarBreak(finding);
+  } else {
+    removeToolBarBreak(finding);
+  }
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+  QMainWindow::resizeEvent(event);
+  wrapToolBars();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -32,11 +32,13 @@ class MainWindow : public QMainWindow {
   void docksRestored();
 
  protected:
+  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
 
  private:
   void addGraph(QMenu& viewMenu);
   void addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu);
+  void wrapToolBars();
   void addPanels(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu);
   void addTargetTabs(const Shell& shell);
   void addCompareTabs(const Shell& shell);

@@ -57,7 +57,7 @@ class InputEditor : public QWidget {
     const DeclaredShape declared = declaredInput(*model_.graph(), model_.graph()->inputs[input_]).shape;
     if (declared && !declared->empty() && isFullyKnown(*declared)) return;
     auto* shape = named<QLineEdit>("shape", "Shape");
-    shape->setPlaceholderText(declared ? displayText(shapeText(*declared)).replace('x', u'×') : "1×256×256×3");
+    shape->setPlaceholderText(declared ? displayText(shapeText(*declared)).replace('x', u'×') : "sizes, or scalar");
     shape->setMaximumWidth(140);
     row.addWidget(plainLabel("Shape", "muted"));
     row.addWidget(shape);

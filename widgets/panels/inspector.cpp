@@ -128,7 +128,10 @@ class Inspector : public QTreeWidget {
       if (!document.nodes[id].problem.empty()) problems.push_back(id);
     }
     row("Format", displayText(graph.format));
-    row("Multiply-adds", countText(multiplyAdds));
+    const bool isPartial = std::ranges::any_of(document.nodes, [](const NodeReport& node) {
+      return std::ranges::count(node.availability, Availability::State::Deferred, &Availability::state) > 0;
+    });
+    row("Multiply-adds", countText(multiplyAdds) + (isPartial ? " where shapes are known" : ""));
     rows(QString("Cannot run (%L1)").arg(problems.size()), problems, [&](NodeId id) {
       QTreeWidgetItem* item = row("✗ " + displayText(graph.node(id).op), displayText(document.nodes[id].problem));
       item->setForeground(0, theme().bad);

@@ -11,6 +11,7 @@
 #include "core/tensor/npy.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "tests/app/desktop/window_fixture.hpp"
+#include "widgets/graph/search_box.hpp"
 
 using namespace opscope;
 
@@ -276,6 +277,16 @@ class WindowTest : public WindowFixture {
       if (name.isEmpty()) nameless << widget->metaObject()->className() + (' ' + widget->objectName());
     }
     QVERIFY2(nameless.isEmpty(), qPrintable(nameless.join(", ")));
+  }
+
+  void theSearchStaysInANarrowWindow() {
+    openChain({2}, {"Neg"});
+    const auto searchTop = [this] { return find<SearchBox>()->mapTo(&window(), QPoint()).y(); };
+    const int usualTop = searchTop();
+    window().resize(1000, 768);
+    QTRY_VERIFY(find<SearchBox>()->isVisible() && searchTop() > usualTop);
+    window().resize(1366, 768);
+    QTRY_COMPARE(searchTop(), usualTop);
   }
 
   void noTwoCommandsShareAShortcut() {
