@@ -21,7 +21,6 @@ namespace {
 constexpr uint32_t kSlotBytes = 1 << 20;
 constexpr uint32_t kSlots = 32;
 
-std::atomic<ino_t> cameraInode = 0;
 uint32_t width = 640;
 uint32_t framesSent = 0;
 std::deque<uint32_t> queued;
@@ -31,10 +30,10 @@ int refuse(int error) {
   return -1;
 }
 
-ino_t inodeOf(int descriptor) {
+/// Told by what `open` makes, since the camera may be listed while it streams.
+bool isCamera(int descriptor) {
   struct stat status {};
-  fstat(descriptor, &status);
-  return status.st_ino;
+  return fstat(descriptor, &status) == 0 && status.st_nlink == 0 && status.st_size == kSlots * kSlotBytes;
 }
 
 uint32_t frameBytes() { return width * (width * 3 / 4) * 2; }
@@ -80,7 +79,10 @@ int answer(int descriptor, uint32_t request, void* argument) {
       return 0;
     case VIDIOC_QBUF: queued.push_back(buffer->index); return 0;
     case VIDIOC_DQBUF: return sendFrame(descriptor, *buffer);
-    case VIDIOC_REQBUFS: queued.clear(); return 0;
+    case VIDIOC_REQBUFS:
+      queued.clear();
+      framesSent = 0;
+      return 0;
     case VIDIOC_STREAMON:
     case VIDIOC_STREAMOFF:
     case VIDIOC_S_PARM:
@@ -102,8 +104,6 @@ extern "C" int open(const char* path, int flags, ...) {
   if (fakeCamera.openError != 0) return refuse(fakeCamera.openError);
   // A real file, so that mmap and select need no faking.
   const int descriptor = memfd_create("camera", 0);
-  cameraInode = inodeOf(descriptor);
-  framesSent = 0;
   return ftruncate(descriptor, kSlots * kSlotBytes) == 0 ? descriptor : -1;
 }
 
@@ -112,6 +112,6 @@ extern "C" int ioctl(int descriptor, unsigned long request, ...) {
   va_start(arguments, request);
   void* argument = va_arg(arguments, void*);
   va_end(arguments);
-  if (inodeOf(descriptor) == cameraInode) return answer(descriptor, static_cast<uint32_t>(request), argument);
+  if (isCamera(descriptor)) return answer(descriptor, static_cast<uint32_t>(request), argument);
   return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
 }
