@@ -18,7 +18,7 @@ class WindowDrawingTest : public WindowFixture {
   void clickOn(const drawing::Rect& box) const { QTest::mouseClick(&canvas(), Qt::LeftButton, {}, pixelOf(box)); }
   void openBlocks(int count) const {
     openModel(QString::fromStdString(saveAsTfjs(residualNetwork(count), pathOf(QString::number(count)).toStdString())));
-    QTRY_VERIFY(canvas().scene()->badgeCount > 4 &&
+    QTRY_VERIFY(window().targets().subject() && canvas().scene()->badgeCount > 4 &&
                 std::ssize(canvas().keeper().annotations().columns) == canvas().scene()->badgeCount);
   }
   static bool shows(QWidget& widget, QRgb color) {
