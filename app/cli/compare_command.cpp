@@ -6,7 +6,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/tensor/error.hpp"
-#include "core/workbench/comparing.hpp"
+#include "core/workbench/compare/comparing.hpp"
 #include "core/workbench/files.hpp"
 
 namespace opscope::cli {

@@ -7,7 +7,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/tensor/error.hpp"
-#include "core/workbench/diffing.hpp"
+#include "core/workbench/compare/diffing.hpp"
 
 namespace opscope::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/tensor/error.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/files.hpp"
 #include "core/workbench/graph_drawing.hpp"
 

@@ -8,7 +8,7 @@
 #include "app/cli/output.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
-#include "core/workbench/explain.hpp"
+#include "core/workbench/explain/explain.hpp"
 
 namespace opscope::cli {
 namespace {

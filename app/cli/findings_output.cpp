@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/tensor/text.hpp"
-#include "core/workbench/finding_text.hpp"
+#include "core/workbench/checking/finding_text.hpp"
 
 namespace opscope::cli {
 namespace {

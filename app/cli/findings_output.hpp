@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/output.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 
 // The result of a check as text, JSON and Markdown.
 namespace opscope::cli {

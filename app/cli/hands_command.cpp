@@ -9,7 +9,7 @@
 #include "core/capture/camera.hpp"
 #include "core/tensor/error.hpp"
 #include "core/workbench/files.hpp"
-#include "core/workbench/replay.hpp"
+#include "core/workbench/tracking/replay.hpp"
 
 namespace opscope::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/tensor/text.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 
 namespace opscope::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "app/cli/findings_output.hpp"
 #include "core/tensor/text.hpp"
-#include "core/workbench/kernels_script.hpp"
+#include "core/workbench/repair/kernels_script.hpp"
 
 namespace opscope::cli {
 namespace {

@@ -2,10 +2,10 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/tensor/error.hpp"
+#include "core/workbench/checking/usual_targets.hpp"
 #include "core/workbench/model_run.hpp"
 #include "core/workbench/profiling/profile_file.hpp"
 #include "core/workbench/report/html_report.hpp"
-#include "core/workbench/usual_targets.hpp"
 
 namespace opscope::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/tensor/text.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/engine.hpp"
-#include "core/workbench/pipeline.hpp"
+#include "core/workbench/tracking/pipeline.hpp"
 
 namespace opscope::cli {
 namespace {

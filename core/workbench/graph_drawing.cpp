@@ -3,7 +3,7 @@
 #include "core/drawing/painter.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/theme_palette.hpp"
 
 namespace opscope {

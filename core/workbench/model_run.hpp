@@ -3,8 +3,8 @@
 #include "core/workbench/document.hpp"
 #include "core/workbench/files.hpp"
 #include "core/workbench/model_inputs.hpp"
-#include "core/workbench/profile.hpp"
-#include "core/workbench/tensor_summary.hpp"
+#include "core/workbench/profiling/profile.hpp"
+#include "core/workbench/tensors/tensor_summary.hpp"
 
 namespace opscope {
 

@@ -11,7 +11,7 @@
 #include "core/tensor/text.hpp"
 #include "core/tfjs/install.hpp"
 #include "core/tfjs/tfjs_runner.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/data_paths.hpp"
 
 namespace opscope {

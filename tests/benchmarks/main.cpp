@@ -11,7 +11,7 @@
 #include "core/tensor/error.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/model_inputs.hpp"
-#include "core/workbench/pipeline_run.hpp"
+#include "core/workbench/tracking/pipeline_run.hpp"
 #include "tests/benchmarks/openvino_peer.hpp"
 
 namespace opscope::benchmark {

@@ -12,14 +12,14 @@
 #include "core/formats/tflite/tflite_format.hpp"
 #include "core/tensor/limits.hpp"
 #include "core/tensor/npy.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/document.hpp"
-#include "core/workbench/explain.hpp"
-#include "core/workbench/node_query.hpp"
-#include "core/workbench/pipeline.hpp"
+#include "core/workbench/explain/explain.hpp"
+#include "core/workbench/explore/node_query.hpp"
 #include "core/workbench/profiling/profile_exports.hpp"
 #include "core/workbench/profiling/profile_file.hpp"
-#include "core/workbench/saved_frame.hpp"
+#include "core/workbench/tracking/pipeline.hpp"
+#include "core/workbench/tracking/saved_frame.hpp"
 
 namespace opscope::fuzz {
 namespace {

@@ -5,7 +5,7 @@
 #include <QTest>
 
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/kernels_script.hpp"
+#include "core/workbench/repair/kernels_script.hpp"
 #include "core/workbench/tfjs_backends.hpp"
 
 using namespace opscope;

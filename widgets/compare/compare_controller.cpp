@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/runtime/node_error.hpp"
-#include "core/workbench/frozen_input.hpp"
+#include "core/workbench/compare/frozen_input.hpp"
 #include "widgets/tfjs/backend_box.hpp"
 
 namespace opscope {

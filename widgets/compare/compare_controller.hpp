@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/comparing.hpp"
+#include "core/workbench/compare/comparing.hpp"
 #include "widgets/model/model_controller.hpp"
 
 namespace opscope {

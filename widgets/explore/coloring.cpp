@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/workbench/diffing.hpp"
+#include "core/workbench/compare/diffing.hpp"
 #include "core/workbench/node_outputs.hpp"
 #include "widgets/compare/compare_controller.hpp"
 #include "widgets/state/text.hpp"

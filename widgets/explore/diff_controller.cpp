@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "core/formats/open.hpp"
-#include "core/workbench/diffing.hpp"
+#include "core/workbench/compare/diffing.hpp"
 #include "widgets/menus/model_choice.hpp"
 
 namespace opscope {

@@ -10,7 +10,7 @@
 #include <QStyledItemDelegate>
 #include <QTreeView>
 
-#include "core/workbench/tracing.hpp"
+#include "core/workbench/explore/tracing.hpp"
 #include "widgets/explore/diff_rows.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/parts.hpp"

@@ -2,7 +2,7 @@
 
 #include <QAbstractTableModel>
 
-#include "core/workbench/diffing.hpp"
+#include "core/workbench/compare/diffing.hpp"
 #include "widgets/explore/diff_controller.hpp"
 
 namespace opscope {

@@ -7,8 +7,8 @@
 
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
+#include "core/workbench/explore/node_query.hpp"
 #include "core/workbench/node_outputs.hpp"
-#include "core/workbench/node_query.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {

@@ -1,6 +1,6 @@
 #include "widgets/explore/spotlight.hpp"
 
-#include "core/workbench/tracing.hpp"
+#include "core/workbench/explore/tracing.hpp"
 #include "widgets/explore/snapshot.hpp"
 #include "widgets/graph/search_box.hpp"
 #include "widgets/state/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "core/workbench/replay.hpp"
+#include "core/workbench/tracking/replay.hpp"
 
 namespace opscope {
 namespace {

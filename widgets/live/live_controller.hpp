@@ -3,7 +3,7 @@
 #include <QElapsedTimer>
 #include <mutex>
 
-#include "core/workbench/live_session.hpp"
+#include "core/workbench/tracking/live_session.hpp"
 #include "widgets/state/background_job.hpp"
 #include "widgets/state/workspace.hpp"
 

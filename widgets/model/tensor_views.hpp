@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "core/workbench/tensor_summary.hpp"
+#include "core/workbench/tensors/tensor_summary.hpp"
 #include "widgets/model/values_table.hpp"
 
 class QLabel;

@@ -2,8 +2,8 @@
 
 #include <QHeaderView>
 
-#include "core/workbench/feature_maps.hpp"
-#include "core/workbench/tensor_summary.hpp"
+#include "core/workbench/tensors/feature_maps.hpp"
+#include "core/workbench/tensors/tensor_summary.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {

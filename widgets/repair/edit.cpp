@@ -2,8 +2,8 @@
 
 #include <ranges>
 
-#include "core/workbench/kernels_script.hpp"
 #include "core/workbench/model_run.hpp"
+#include "core/workbench/repair/kernels_script.hpp"
 #include "widgets/targets/article.hpp"
 
 namespace opscope {

@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "core/workbench/repairing.hpp"
+#include "core/workbench/repair/repairing.hpp"
 
 namespace opscope {
 

@@ -7,7 +7,7 @@
 #include <QPushButton>
 
 #include "core/tensor/text.hpp"
-#include "core/workbench/kernels_script.hpp"
+#include "core/workbench/repair/kernels_script.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/repair/edit.hpp"
 #include "widgets/repair/repair_controller.hpp"

@@ -8,7 +8,7 @@
 #include <QTreeView>
 
 #include "core/tensor/text.hpp"
-#include "core/workbench/explain.hpp"
+#include "core/workbench/explain/explain.hpp"
 #include "widgets/repair/repair_controller.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/targets/article.hpp"

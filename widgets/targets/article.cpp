@@ -4,7 +4,7 @@
 #include <QRegularExpression>
 
 #include "core/targets/finding.hpp"
-#include "core/workbench/pipeline_stages.hpp"
+#include "core/workbench/tracking/pipeline_stages.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/theme.hpp"
 

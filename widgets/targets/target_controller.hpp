@@ -2,7 +2,7 @@
 
 #include <QStringList>
 
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "widgets/state/background_job.hpp"
 #include "widgets/state/workspace.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/workbench/stage_run.hpp"
+#include "core/workbench/tracking/stage_run.hpp"
 
 class QLabel;
 

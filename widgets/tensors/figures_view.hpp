@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/workbench/tensor_probe.hpp"
+#include "core/workbench/tensors/tensor_probe.hpp"
 
 namespace opscope {
 

@@ -5,7 +5,7 @@
 #include <QToolButton>
 
 #include "core/workbench/files.hpp"
-#include "core/workbench/replay.hpp"
+#include "core/workbench/tracking/replay.hpp"
 #include "widgets/live/live_controller.hpp"
 #include "widgets/menus/file_dialogs.hpp"
 #include "widgets/menus/model_opener.hpp"

@@ -3,7 +3,7 @@
 #include <QImage>
 
 #include "core/tensor/tensor.hpp"
-#include "core/workbench/feature_maps.hpp"
+#include "core/workbench/tensors/feature_maps.hpp"
 
 // Each picture has at most `most` pixels a side, and costs no more than that however large the tensor is.
 namespace opscope {

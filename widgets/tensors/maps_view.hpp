@@ -2,8 +2,8 @@
 
 #include <QObject>
 
-#include "core/workbench/feature_maps.hpp"
-#include "core/workbench/tensor_probe.hpp"
+#include "core/workbench/tensors/feature_maps.hpp"
+#include "core/workbench/tensors/tensor_probe.hpp"
 
 class QCheckBox;
 class QComboBox;

@@ -2,7 +2,7 @@
 
 #include <QTimer>
 
-#include "core/workbench/tensor_probe.hpp"
+#include "core/workbench/tensors/tensor_probe.hpp"
 #include "widgets/state/background_job.hpp"
 
 namespace opscope {

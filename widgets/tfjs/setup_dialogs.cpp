@@ -9,7 +9,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "widgets/state/background_job.hpp"
 #include "widgets/tfjs/backend_box.hpp"
 #include "widgets/theme/parts.hpp"

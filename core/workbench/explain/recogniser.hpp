@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/explain.hpp"
+#include "core/workbench/explain/explain.hpp"
 #include "core/workbench/explain/pasted_text.hpp"
 
 namespace opscope::explain {

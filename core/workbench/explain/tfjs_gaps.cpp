@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/tensor/text.hpp"
-#include "core/workbench/pipeline.hpp"
+#include "core/workbench/tracking/pipeline.hpp"
 
 namespace opscope::explain {
 namespace {

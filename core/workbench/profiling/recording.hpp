@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "core/workbench/document.hpp"
-#include "core/workbench/profile.hpp"
+#include "core/workbench/profiling/profile.hpp"
 
 namespace opscope {
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "core/tensor/text.hpp"
-#include "core/workbench/finding_text.hpp"
+#include "core/workbench/checking/finding_text.hpp"
 #include "core/workbench/graph_drawing.hpp"
 #include "core/workbench/profiling/profile_table.hpp"
 #include "core/workbench/report/html.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/profiling/recording.hpp"
 
 namespace opscope {

@@ -1,6 +1,6 @@
 #include <QRandomGenerator>
 
-#include "core/workbench/explain.hpp"
+#include "core/workbench/explain/explain.hpp"
 #include "tests/app/cli/check_support.hpp"
 
 using namespace opscope::test;

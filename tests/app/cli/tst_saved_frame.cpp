@@ -3,7 +3,7 @@
 #include <QTest>
 
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/replay.hpp"
+#include "core/workbench/tracking/replay.hpp"
 #include "tests/app/cli/program.hpp"
 #include "tests/support/tensors.hpp"
 

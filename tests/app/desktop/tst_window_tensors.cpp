@@ -5,7 +5,7 @@
 
 #include "core/tensor/npy.hpp"
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/saved_frame.hpp"
+#include "core/workbench/tracking/saved_frame.hpp"
 #include "tests/app/desktop/window_fixture.hpp"
 #include "tests/core/capture/fake_camera.hpp"
 #include "tests/support/tensors.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/workbench/exporting.hpp"
+#include "core/workbench/repair/exporting.hpp"
 
 namespace opscope {
 

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "core/drawing/painter.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/graph_drawing.hpp"
 #include "tests/benchmarks/drawing/residual_network.hpp"
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "core/workbench/live_session.hpp"
+#include "core/workbench/tracking/live_session.hpp"
 #include "tests/core/hands/scenes.hpp"
 
 using namespace opscope;

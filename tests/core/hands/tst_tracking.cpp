@@ -8,7 +8,7 @@
 
 #include "core/hands/gesture.hpp"
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/pipeline_run.hpp"
+#include "core/workbench/tracking/pipeline_run.hpp"
 #include "tests/core/hands/scenes.hpp"
 #include "tests/support/tensors.hpp"
 

@@ -7,7 +7,7 @@
 #include "core/rewrite/rule.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/backends.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/tfjs_backends.hpp"
 #include "tests/core/rewrite/rule_cases.hpp"

@@ -3,7 +3,7 @@
 
 #include "core/formats/open.hpp"
 #include "core/tensor/text.hpp"
-#include "core/workbench/checking.hpp"
+#include "core/workbench/checking/checking.hpp"
 
 using namespace opscope;
 

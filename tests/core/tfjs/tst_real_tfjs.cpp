@@ -8,9 +8,9 @@
 
 #include "core/runtime/node_error.hpp"
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/live_session.hpp"
-#include "core/workbench/pipeline_run.hpp"
 #include "core/workbench/tfjs_backends.hpp"
+#include "core/workbench/tracking/live_session.hpp"
+#include "core/workbench/tracking/pipeline_run.hpp"
 #include "tests/support/tensors.hpp"
 
 using namespace opscope;

@@ -1,7 +1,7 @@
 #include <QTest>
 #include <cmath>
 
-#include "core/workbench/comparing.hpp"
+#include "core/workbench/compare/comparing.hpp"
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/document.hpp"
 #include "tests/support/tensors.hpp"

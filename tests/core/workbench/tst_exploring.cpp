@@ -3,10 +3,10 @@
 
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
+#include "core/workbench/compare/diffing.hpp"
 #include "core/workbench/data_paths.hpp"
-#include "core/workbench/diffing.hpp"
-#include "core/workbench/node_query.hpp"
-#include "core/workbench/tracing.hpp"
+#include "core/workbench/explore/node_query.hpp"
+#include "core/workbench/explore/tracing.hpp"
 
 using namespace opscope;
 

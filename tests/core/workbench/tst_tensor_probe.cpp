@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/workbench/feature_maps.hpp"
-#include "core/workbench/tensor_probe.hpp"
+#include "core/workbench/tensors/feature_maps.hpp"
+#include "core/workbench/tensors/tensor_probe.hpp"
 #include "tests/support/tensors.hpp"
 
 using namespace opscope;

@@ -1,0 +1,201 @@
+#include "core/workbench/checking/checking.hpp"
+
+#include <algorithm>
+
+#include "core/analysis/analysis.hpp"
+#include "core/tensor/error.hpp"
+#include "core/tensor/text.hpp"
+#include "core/workbench/backends.hpp"
+#include "core/workbench/checking/backend_targets.hpp"
+#include "core/workbench/data_paths.hpp"
+#include "core/workbench/tracking/pipeline_stages.hpp"
+
+namespace opscope {
+namespace {
+
+void addPart(CheckSubject& whole, Subject subject, const std::string& prefix) {
+  const auto firstNode = static_cast<NodeId>(whole.nodeNames.size());
+  for (const Node& node : subject.graph->nodes) whole.nodeNames.push_back(prefix + node.name);
+  whole.parts.push_back({std::move(subject), firstNode});
+}
+
+void addCalls(CheckSubject& whole, const LibraryUse& library) {
+  for (const LibraryUse::Calls& calls : library.calls) {
+    for (const std::string& kernel : calls.kernels) {
+      requireKernel(kernel);
+      whole.calls.push_back({kernel, calls.when});
+    }
+  }
+}
+
+bool hasTensorShaped(const Subject& subject, const std::vector<Endpoint>& endpoints, const Shape& shape) {
+  return std::ranges::any_of(endpoints,
+                             [&](const Endpoint& endpoint) { return subject.factOf(endpoint.tensor).shape == shape; });
+}
+
+/// A model is told by its shapes, since every conversion of it has other names and bytes.
+void pointToPipelines(CheckSubject& whole, const Subject& subject) {
+  if (subject.graph->dialect != Dialect::Tfjs) return;
+  for (const std::string& name : builtInPipelines()) {
+    const LibraryUse library = loadLibraryUse(name);
+    const bool isUsed = std::ranges::any_of(library.modelShapes, [&](const LibraryUse::ModelShapes& shapes) {
+      return hasTensorShaped(subject, subject.graph->inputs, shapes.input) &&
+             hasTensorShaped(subject, subject.graph->outputs, shapes.output);
+    });
+    if (!isUsed) continue;
+    whole.pipelines.push_back(name);
+    whole.notes.push_back(fmt::format(
+        "{} runs a model with these inputs and outputs, and calls more kernels around it. Check the pipeline {} too.",
+        library.package, name));
+  }
+}
+
+CheckSubject subjectOf(const std::string& title, Subject subject) {
+  CheckSubject whole{.title = title};
+  pointToPipelines(whole, subject);
+  addPart(whole, std::move(subject), "");
+  return whole;
+}
+
+/// The image stages are our picture of what the library does, so its own list of calls is checked in their place.
+CheckSubject subjectOfStages(const Document& document, const LibraryUse& library) {
+  CheckSubject whole{.title = document.title};
+  addCalls(whole, library);
+  for (const Section& section : document.sections) {
+    if (section.graph->dialect != Dialect::Library) {
+      addPart(whole, makeSubject(section.graph, {}, {}, constantEvaluator()), section.name + "/");
+      continue;
+    }
+    for (const Node& node : section.graph->nodes) {
+      const auto call =
+          std::ranges::find(whole.calls, node.op == "Mul" ? "Multiply" : node.op, &CheckSubject::Call::kernel);
+      if (call != whole.calls.end()) call->nodes.push_back(static_cast<NodeId>(whole.nodeNames.size()));
+      whole.nodeNames.push_back(section.name + "/" + node.name);
+    }
+  }
+  return whole;
+}
+
+void addReport(TargetReport& whole, TargetReport part, NodeId firstNode) {
+  for (Finding& finding : part.findings) {
+    for (NodeId& node : finding.nodes) node += firstNode;
+    addFinding(whole.findings, std::move(finding));
+  }
+  std::ranges::move(part.answers, whole.answers.begin() + firstNode);
+  for (std::string& note : part.notes) {
+    if (std::ranges::count(whole.notes, note) == 0) whole.notes.push_back(std::move(note));
+  }
+}
+
+bool runsOn(const CheckSubject& subject, const std::shared_ptr<const TargetFamily>& family, Release release) {
+  return checkAgainst(subject, NamedTarget::of(family, release)).verdict == Verdict::Runs;
+}
+
+}  // namespace
+
+const TargetFamilies& targetFamilies() {
+  static const TargetFamilies kFamilies = [] {
+    TargetFamilies families = loadTargetFamilies(dataPath("targets"));
+    for (const Backend* backend : ownBackends()) families.push_back(backendFamily(*backend));
+    return families;
+  }();
+  return kFamilies;
+}
+
+const tfjs::Facts& tfjsFacts() {
+  static const std::shared_ptr<const tfjs::Facts> kFacts = tfjs::Facts::load(dataPath("targets"));
+  return *kFacts;
+}
+
+void requireKernel(const std::string& kernel) {
+  const std::vector<std::string> all = tfjsFacts().kernelNames();
+  if (std::ranges::count(all, kernel) == 0)
+    fail("no TensorFlow.js backend has had a kernel '{}'. The nearest: {}", kernel, joined(nearestNames(kernel, all)));
+}
+
+std::vector<LowerInput> lowerInputsOf(const Graph& graph, const RunRequest& request) {
+  std::vector<LowerInput> inputs;
+  for (const InputChoice& choice : request.inputs) {
+    const TensorRef tensor = findTensor(graph, choice.name);
+    if (std::ranges::count(inputs, tensor, &LowerInput::tensor) == 0) {
+      const std::vector<Fact> facts = analyse(graph, {}, {tensor}, constantEvaluator()).nodeFacts[tensor.node];
+      const Fact fact = tensor.port < std::ssize(facts) ? facts[tensor.port] : Fact{};
+      inputs.push_back({tensor, fact.dtype == DType::Unknown ? DType::Float32 : fact.dtype, fact.shape});
+    }
+    if (choice.shape) std::ranges::find(inputs, tensor, &LowerInput::tensor)->shape = choice.shape;
+  }
+  return inputs;
+}
+
+CheckSubject subjectOfModel(const std::string& title, const std::shared_ptr<const Graph>& graph,
+                            const RunRequest& request) {
+  std::vector<TensorRef> outputs;
+  outputs.reserve(request.outputs.size());
+  for (const std::string& name : request.outputs) outputs.push_back(findTensor(*graph, name));
+  if (outputs.empty() && graph->outputs.empty())
+    fail("the model has no outputs: each node feeds another, as in a cycle. Name one with --output");
+  return subjectOf(title, makeSubject(graph, lowerInputsOf(*graph, request), outputs, constantEvaluator()));
+}
+
+CheckSubject subjectOfPipeline(const std::string& nameOrPath) {
+  const LibraryUse library = loadLibraryUse(nameOrPath);
+  if (library.hasTracker) {
+    const auto pipeline = loadPipeline(nameOrPath);
+    return subjectOfStages(*pipelineDocument(*pipeline, pipelineStages(*pipeline, {.width = 640, .height = 480})),
+                           library);
+  }
+  CheckSubject whole{.title = library.title};
+  addCalls(whole, library);
+  for (const std::string& path : library.modelPaths) {
+    addPart(whole, makeSubject(openGraph(path), {}, {}, constantEvaluator()),
+            path.substr(path.find_last_of('/') + 1) + "/");
+  }
+  if (whole.parts.empty())
+    whole.notes.emplace_back(
+        "Only the library's own calls are checked, since its pipeline file names no models. Check those too.");
+  return whole;
+}
+
+CheckSubject subjectOfDocument(const Document& document, const std::vector<Feed>& feeds) {
+  if (document.sections.empty()) {
+    return subjectOf(document.title, makeSubject(document.graph, lowerInputsOf(feeds), {}, constantEvaluator()));
+  }
+  return subjectOfStages(document, loadLibraryUse(std::ranges::find(document.graph->metadata, kPipelineFileKey,
+                                                                    &std::pair<std::string, std::string>::first)
+                                                      ->second));
+}
+
+TargetReport checkAgainst(const CheckSubject& subject, const NamedTarget& target) {
+  TargetReport report{.target = target.name, .answers = std::vector<NodeAnswer>(subject.nodeNames.size())};
+  if (!target.note.empty()) report.notes.push_back(target.note);
+  for (const CheckSubject::Part& part : subject.parts)
+    addReport(report, checkSubject(part.subject, target), part.firstNode);
+  for (const CheckSubject::Call& call : subject.calls) {
+    NodeAnswer answer = target.target->checkKernel(call.kernel);
+    for (Finding& finding : answer.findings) {
+      finding.nodes = call.nodes;
+      finding.when = call.when.empty() ? "on every frame" : call.when;
+      addFinding(report.findings, finding);
+    }
+    for (const NodeId node : call.nodes) report.answers[node] = answer;
+  }
+  conclude(report);
+  return report;
+}
+
+Outlook outlookOf(const CheckSubject& subject, const NamedTarget& target) {
+  Outlook outlook;
+  const std::vector<Release> releases = target.family->releases();
+  for (auto release = releases.rbegin(); release != releases.rend() && runsOn(subject, target.family, *release);
+       ++release) {
+    outlook.oldestRelease = *release;
+  }
+  for (const auto& family : targetFamilies()) {
+    const bool isOurs = std::ranges::count(backendNames(), family->name()) > 0;
+    if (!isOurs && runsOn(subject, family, findTarget({family}, family->name()).release))
+      outlook.runsToday.push_back(family->name());
+  }
+  return outlook;
+}
+
+}  // namespace opscope

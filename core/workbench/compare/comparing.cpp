@@ -1,0 +1,199 @@
+#include "core/workbench/compare/comparing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <unordered_map>
+#include <utility>
+
+#include "core/tensor/error.hpp"
+#include "core/workbench/backends.hpp"
+
+namespace opscope {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+bool holdsNumbers(DType dtype) { return isFloating(dtype) || isInteger(dtype) || dtype == DType::Bool; }
+
+/// The nodes behind the fetches, each after its inputs, and whether each lies inside a loop or a condition.
+struct Walk {
+  std::vector<NodeId> order;
+  std::vector<bool> isInside;
+};
+
+/// Counts how many Enters and Switches are open at each node.
+int depthAfter(const Graph& graph, const Node& node, const std::vector<int>& depths) {
+  int depth = 0;
+  for (const TensorRef input : node.inputs) depth = input ? std::max(depth, depths[input.node]) : depth;
+  for (const NodeId awaited : node.controlInputs) depth = std::max(depth, depths[awaited]);
+  const auto isFedBy = [&](std::string_view op) {
+    return std::ranges::any_of(node.inputs, [&](TensorRef input) { return input && graph.node(input.node).op == op; });
+  };
+  if (node.op == "Enter" || (node.op == "Switch" && !isFedBy("LoopCond"))) return depth + 1;
+  return node.op == "Exit" || (node.op == "Merge" && !isFedBy("Enter")) ? std::max(0, depth - 1) : depth;
+}
+
+Walk walkBehind(const Graph& graph, const std::vector<Feed>& feeds, const std::vector<TensorRef>& fetches) {
+  Walk walk{.isInside = std::vector<bool>(graph.nodes.size())};
+  std::vector<int> depths(graph.nodes.size());
+  std::vector<bool> isSeen(graph.nodes.size());
+  for (const Feed& feed : feeds) isSeen[feed.tensor.node] = true;
+  std::vector<std::pair<NodeId, bool>> open;  // with whether its inputs have been visited
+  open.reserve(fetches.size());
+  for (const TensorRef fetch : fetches) open.emplace_back(fetch.node, false);
+  while (!open.empty()) {
+    const auto [id, isReady] = open.back();
+    open.pop_back();
+    if (isReady) {
+      depths[id] = depthAfter(graph, graph.node(id), depths);
+      walk.isInside[id] = depths[id] > 0;
+      walk.order.push_back(id);
+    } else if (id != kNoNode && !isSeen[id]) {
+      isSeen[id] = true;
+      open.emplace_back(id, true);
+      // A loop's body is reached only through its back edges, and stays out.
+      if (graph.node(id).op == "NextIteration") continue;
+      for (const TensorRef input : graph.node(id).inputs) open.emplace_back(input.node, false);
+    }
+  }
+  return walk;
+}
+
+/// The tensors that can be fetched and are worth comparing, in the order of the walk.
+std::vector<TensorRef> computedTensors(const Graph& graph, const std::vector<Feed>& feeds,
+                                       const std::vector<TensorRef>& fetches) {
+  const Lowered lowered = lower(graph, lowerInputsOf(feeds), fetches, constantEvaluator());
+  const Walk walk = walkBehind(graph, feeds, fetches);
+  std::vector<TensorRef> tensors;
+  for (const NodeId id : walk.order) {
+    const Node& node = graph.node(id);
+    // TF.js keeps a handle where we keep a tensor array's items, and a Merge's second output is ours alone.
+    const bool isBookkeeping = node.op.starts_with("TensorArrayV") || node.op == "NextIteration";
+    const size_t ports = node.op == "Merge" ? 1 : lowered.nodeFacts[id].size();
+    for (int32_t port = 0; port < std::ssize(lowered.nodeFacts[id]) && std::cmp_less(port, ports); ++port) {
+      const Fact& fact = lowered.nodeFacts[id][port];
+      const bool isComputed = !fact.constant && !walk.isInside[id] && !isBookkeeping && holdsNumbers(fact.dtype);
+      if (isComputed || std::ranges::count(fetches, TensorRef{id, port}) > 0) tensors.push_back({id, port});
+    }
+  }
+  return tensors;
+}
+
+/// By name, or else by place among the model's own inputs or outputs, as between a model and its conversion.
+TensorRef counterpart(const Graph& from, TensorRef tensor, const Graph& to, std::vector<Endpoint> Graph::*endpoints) {
+  if (&from == &to) return tensor;
+  try {
+    return findTensor(to, tensorName(from, tensor));
+  } catch (const Error&) {
+    const auto place = std::ranges::find(from.*endpoints, tensor, &Endpoint::tensor);
+    if (place == (from.*endpoints).end() || (from.*endpoints).size() != (to.*endpoints).size()) throw;
+    return (to.*endpoints)[place - (from.*endpoints).begin()].tensor;
+  }
+}
+
+std::vector<Tensor> resultsOf(const Contender& contender, const std::vector<Feed>& feeds,
+                              const std::vector<TensorRef>& fetches, const std::vector<Tensor>& inputs,
+                              const std::stop_token& stop) {
+  const auto runner = makeRunner(*contender.graph, feeds, fetches, contender.settings);
+  return runner->run(inputs, stop).outputs;
+}
+
+}  // namespace
+
+Difference differenceOf(const Tensor& first, const Tensor& second) {
+  if (first.shape() != second.shape() || holdsNumbers(first.dtype()) != holdsNumbers(second.dtype()))
+    return {kInfinity, kInfinity, true};
+  if (!holdsNumbers(first.dtype())) {
+    const bool isSame =
+        first.dtype() == second.dtype() &&
+        (first.dtype() == DType::String ? std::ranges::equal(first.strings(), second.strings())
+                                        : std::equal(first.bytes(), first.bytes() + first.byteSize(), second.bytes()));
+    return isSame ? Difference{} : Difference{kInfinity, kInfinity};
+  }
+  const Tensor a = first.converted(DType::Float64);
+  const Tensor b = second.converted(DType::Float64);
+  const double* other = b.data<double>();
+  Difference difference;
+  double scale = 1;
+  for (const double x : a.values<double>()) {
+    const double y = *other++;
+    difference.firstHasNan = difference.firstHasNan || std::isnan(x);
+    difference.secondHasNan = difference.secondHasNan || std::isnan(y);
+    if (std::isfinite(x)) scale = std::max(scale, std::abs(x));
+    if (x == y || (std::isnan(x) && std::isnan(y))) continue;
+    difference.largest = std::max(difference.largest, std::isnan(x - y) ? kInfinity : std::abs(x - y));
+  }
+  difference.relative = difference.largest / scale;
+  return difference;
+}
+
+Tensor differenceTensor(const Tensor& first, const Tensor& second) {
+  if (first.shape() != second.shape() || !holdsNumbers(first.dtype()) || !holdsNumbers(second.dtype())) return {};
+  Tensor result = second.converted(DType::Float32).clone();
+  const Tensor subtracted = first.converted(DType::Float32);
+  std::ranges::transform(result.values<float>(), subtracted.values<float>(), result.data<float>(), std::minus());
+  return result;
+}
+
+Comparison compareRuns(const Contender& first, const Contender& second, const BoundRequest& request, double tolerance,
+                       std::stop_token stop) {
+  const Graph& a = *first.graph;
+  const Graph& b = *second.graph;
+  std::vector<Feed> otherFeeds = request.feeds;
+  for (Feed& feed : otherFeeds) feed.tensor = counterpart(a, feed.tensor, b, &Graph::inputs);
+  std::vector<TensorRef> otherOutputs = request.fetches;
+  for (TensorRef& output : otherOutputs) output = counterpart(a, output, b, &Graph::outputs);
+
+  std::unordered_map<std::string, TensorRef> others;
+  for (const TensorRef tensor : computedTensors(b, otherFeeds, otherOutputs)) others[tensorName(b, tensor)] = tensor;
+  for (size_t i = 0; i < otherOutputs.size(); ++i) others[tensorName(a, request.fetches[i])] = otherOutputs[i];
+  std::vector<TensorRef> fetches = computedTensors(a, request.feeds, request.fetches);
+  std::erase_if(fetches, [&](TensorRef tensor) { return !others.contains(tensorName(a, tensor)); });
+  std::vector<TensorRef> otherFetches(fetches.size());
+  std::ranges::transform(fetches, otherFetches.begin(),
+                         [&](TensorRef tensor) { return others.at(tensorName(a, tensor)); });
+
+  const std::vector<Tensor> firstResults = resultsOf(first, request.feeds, fetches, request.tensors, stop);
+  const std::vector<Tensor> secondResults = resultsOf(second, otherFeeds, otherFetches, request.tensors, stop);
+  Comparison comparison;
+  for (size_t i = 0; i < fetches.size(); ++i) {
+    const Difference difference = differenceOf(firstResults[i], secondResults[i]);
+    if (!comparison.firstWrong && difference.relative > tolerance) comparison.firstWrong = i;
+    if (!comparison.firstNan && (difference.firstHasNan || difference.secondHasNan)) comparison.firstNan = i;
+    comparison.tensors.push_back({fetches[i], tensorName(a, fetches[i]),
+                                  std::ranges::count(request.fetches, fetches[i]) > 0, firstResults[i],
+                                  secondResults[i], difference});
+  }
+  if (&a != &b && fetches.size() <= request.fetches.size()) {
+    comparison.notes.emplace_back(
+        "The two models share no names of inner tensors, so only their outputs are compared.");
+  }
+  return comparison;
+}
+
+std::vector<BackendProfile> profileSideBySide(const Graph& graph, const BoundRequest& request,
+                                              const std::vector<std::string>& backends, RunSettings settings, int runs,
+                                              std::stop_token stop) {
+  std::vector<BackendProfile> columns;
+  settings.fuse = false;
+  for (const std::string& backend : backends) {
+    BackendProfile& column =
+        columns.emplace_back(BackendProfile{.backend = backend, .nodeMs = std::vector<double>(graph.nodes.size())});
+    settings.backend = backend;
+    try {
+      column.profile =
+          profileRunner(*makeRunner(graph, request.feeds, request.fetches, settings), request.tensors, runs, stop);
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      column.error = error.what();
+    }
+    for (const StepProfile& step : column.profile.steps) {
+      if (!step.info.nodes.empty()) column.nodeMs[step.info.nodes.front()] += step.medianMs;
+    }
+  }
+  return columns;
+}
+
+}  // namespace opscope

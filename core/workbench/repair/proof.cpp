@@ -1,0 +1,354 @@
+#include "core/workbench/repair/proof.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "core/rewrite/reach.hpp"
+#include "core/tensor/error.hpp"
+#include "core/tensor/text.hpp"
+#include "core/workbench/tfjs_backends.hpp"
+
+namespace opscope {
+namespace {
+
+using Outcome = Trial::Outcome;
+
+constexpr const char* kPattern = "the fixed pattern";
+constexpr size_t kMostNames = 3;
+
+/// Random elements, between these bounds for floats, and from 0 to `mostWhole` for the other types.
+struct Noise {
+  double least;
+  double most;
+  int mostWhole;
+};
+constexpr std::array kNoises{Noise{0, 1, 255}, Noise{-1, 1, 127}, Noise{-4, 4, 1}};
+
+/// Ops whose result jumps when an operand moves by a rounding error.
+constexpr std::array<std::string_view, 17> kChoices{"TopK",
+                                                    "NonMaxSuppression",
+                                                    "CombinedNonMax",
+                                                    "ArgM",
+                                                    "MaxPoolWithArgmax",
+                                                    "Greater",
+                                                    "Less",
+                                                    "Equal",
+                                                    "NotEqual",
+                                                    "Floor",
+                                                    "Ceil",
+                                                    "Round",
+                                                    "Rint",
+                                                    "Sign",
+                                                    "Mod",
+                                                    "FakeQuant",
+                                                    "QuantizeAndDequantize"};
+
+bool makesChoice(const Node& node) {
+  if (node.op == "Cast")
+    return isFloating(node.typeOr("SrcT", DType::Bool)) && !isFloating(node.typeOr("DstT", DType::Bool));
+  return std::ranges::any_of(kChoices, [&](std::string_view start) { return node.op.starts_with(start); });
+}
+
+template <typename Predicate>
+bool hasBehind(const Graph& graph, TensorRef tensor, Predicate matches) {
+  std::vector<bool> isBehind(graph.nodes.size());
+  rewrite::markBehind(graph, {tensor}, rewrite::Edges::Data, isBehind);
+  for (size_t id = 0; id < isBehind.size(); ++id) {
+    if (isBehind[id] && matches(graph.nodes[id])) return true;
+  }
+  return false;
+}
+
+struct Difference {
+  double largest = 0;
+  bool isBeyondRounding = false;
+};
+
+/// Elements that the original has no finite value for are left out, unless `countsAll`.
+Difference differenceOf(const Tensor& old, const Tensor& now, bool countsAll) {
+  if (old.shape() != now.shape()) return {.isBeyondRounding = true};
+  if (old.dtype() == DType::String) return {.isBeyondRounding = !std::ranges::equal(old.strings(), now.strings())};
+  const Tensor wanted = old.converted(DType::Float64);
+  const Tensor got = now.converted(DType::Float64);
+  double scale = 0;
+  for (const double value : wanted.values<double>())
+    scale = std::max(scale, std::isfinite(value) ? std::abs(value) : 0);
+  Difference difference;
+  const double* next = got.data<double>();
+  for (const double a : wanted.values<double>()) {
+    const double b = *next++;
+    if (a == b || (std::isnan(a) && std::isnan(b)) || (!std::isfinite(a) && !countsAll)) continue;
+    const double gap = std::isfinite(a - b) ? std::abs(a - b) : HUGE_VAL;
+    const double allowed = isFloating(old.dtype()) && std::isfinite(a) ? 1e-3 * std::abs(a) + 1e-4 * scale + 1e-6 : 0;
+    difference.largest = std::max(difference.largest, gap);
+    difference.isBeyondRounding = difference.isBeyondRounding || gap > allowed;
+  }
+  return difference;
+}
+
+Tensor randomLike(const Tensor& like, const Noise& noise, std::mt19937& random) {
+  Tensor values(DType::Float64, like.shape());
+  std::uniform_real_distribution<double> real(noise.least, noise.most);
+  std::uniform_int_distribution<int> whole(0, like.dtype() == DType::Bool ? 1 : noise.mostWhole);
+  for (double& value : values.values<double>()) value = isFloating(like.dtype()) ? real(random) : whole(random);
+  return values.converted(like.dtype());
+}
+
+/// Any size will do for a proof, so a model with open sizes needs no --shape.
+RunRequest withLikelySizes(const Graph& graph, RunRequest request) {
+  constexpr int64_t kLikelySize = 128;
+  const std::vector<bool> isNeeded = rewrite::neededNodes(graph, rewrite::Edges::Data);
+  for (const Endpoint& input : graph.inputs) {
+    const Node& node = graph.node(input.tensor.node);
+    const bool isGiven = std::ranges::any_of(request.inputs, [&](const InputChoice& choice) {
+      return (choice.shape || !choice.file.empty()) && findTensor(graph, choice.name) == input.tensor;
+    });
+    if (isGiven || !isNeeded[input.tensor.node] || !node.isPlaceholder()) continue;
+    DeclaredShape shape = node.outputs.at(0).shape;
+    if (!shape || isFullyKnown(*shape)) continue;
+    if (shape->front() < 0) shape->front() = 1;
+    std::ranges::replace(*shape, -1, kLikelySize);
+    request.inputs.push_back({.name = input.key.empty() ? node.name : input.key, .shape = shape});
+  }
+  return request;
+}
+
+/// A model that is planned when it is first run, so that a failure to plan is a failure of that run.
+struct Model {
+  const Graph& graph;
+  std::vector<Feed> feeds;
+  std::vector<TensorRef> fetches;
+  RunSettings settings;
+  std::unique_ptr<Runner> runner;
+
+  const std::vector<Tensor>& run(std::vector<Tensor> inputs, const std::stop_token& stop) {
+    if (!runner) runner = makeRunner(graph, feeds, fetches, settings);
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = inputs[i].converted(feeds[i].dtype);
+    fed = std::move(inputs);
+    return runner->run(fed, stop).outputs;
+  }
+
+  std::vector<Tensor> fed;  ///< an output may look at an input's elements
+};
+
+/// The message of the error that `work` ends in, or nothing.
+template <typename Work>
+std::optional<std::string> errorOf(Work work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+class Prover {
+ public:
+  Prover(const ProofSubject& subject, BoundRequest bound, std::stop_token stop)
+      : subject_(subject),
+        bound_(std::move(bound)),
+        stop_(std::move(stop)),
+        old_{subject.original, bound_.feeds, bound_.fetches} {}
+
+  std::vector<Trial> trialsOn(const std::string& backend) {
+    std::vector<std::string> names;
+    names.reserve(bound_.fetches.size());
+    for (const TensorRef fetch : bound_.fetches) names.push_back(tensorName(subject_.original, fetch));
+    Model now = newModel(names, backend);
+    std::vector<Trial> trials{trial(now, bound_.tensors, kPattern)};
+    std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a proof can be repeated
+    for (const Noise& noise : kNoises) {
+      if (const std::vector<Tensor> inputs = randomInputs(noise, random); !inputs.empty())
+        trials.push_back(trial(now, inputs, fmt::format("random input {}", trials.size())));
+    }
+    // A choice that flips on every input is no tie.
+    if (std::ranges::count(trials, Outcome::Agrees, &Trial::outcome) == 0) {
+      for (Trial& trial : trials) trial.outcome = trial.outcome == Outcome::Tie ? Outcome::Differs : trial.outcome;
+    }
+    return trials;
+  }
+
+ private:
+  /// A GraphDef holds no signature, so a key is looked up before the graph is written.
+  TensorRef writtenTensor(const std::string& name) const {
+    return findTensor(subject_.written, tensorName(subject_.rewritten, findTensor(subject_.rewritten, name)));
+  }
+
+  Model newModel(const std::vector<std::string>& outputs, const std::string& backend) const {
+    Model model{.graph = subject_.written, .settings = {.backend = backend}};
+    for (const Feed& feed : bound_.feeds) {
+      const TensorRef tensor = writtenTensor(tensorName(subject_.original, feed.tensor));
+      model.feeds.push_back({tensor, subject_.written.node(tensor.node).outputs.at(0).dtype, feed.shape});
+    }
+    for (const std::string& name : outputs) model.fetches.push_back(writtenTensor(name));
+    return model;
+  }
+
+  /// What the user has given a value keeps it. Empty where that leaves nothing to vary.
+  std::vector<Tensor> randomInputs(const Noise& noise, std::mt19937& random) const {
+    std::vector<Tensor> inputs = bound_.tensors;
+    bool varies = false;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const bool isGiven = std::ranges::any_of(subject_.request.inputs, [&](const InputChoice& choice) {
+        return (choice.fill || !choice.file.empty() || choice.picture) &&
+               findTensor(subject_.original, choice.name) == bound_.feeds[i].tensor;
+      });
+      if (!isGiven) inputs[i] = randomLike(inputs[i], noise, random);
+      varies = varies || !isGiven;
+    }
+    return varies ? inputs : std::vector<Tensor>{};
+  }
+
+  Trial trial(Model& now, const std::vector<Tensor>& inputs, const std::string& input) {
+    Trial trial{.input = input, .backend = now.settings.backend};
+    std::vector<Tensor> wanted;
+    std::vector<Tensor> got;
+    if (const auto error = errorOf([&] { wanted = old_.run(inputs, stop_); })) {
+      trial.detail = "the original does not run: " + *error;
+    } else if (const auto failure = errorOf([&] { got = now.run(inputs, stop_); })) {
+      trial.outcome = Outcome::Fails;
+      trial.detail = *failure;
+    } else {
+      judge(trial, wanted, got);
+      if (trial.outcome == Outcome::Differs) trial.detail += blame(inputs, trial.backend);
+    }
+    return trial;
+  }
+
+  void judge(Trial& trial, const std::vector<Tensor>& wanted, const std::vector<Tensor>& got) const {
+    trial.outcome = Outcome::Agrees;
+    std::vector<std::string> differing;
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const TensorRef output = bound_.fetches[i];
+      const Difference difference = differenceOf(wanted[i], got.at(i), trial.input == kPattern);
+      if (difference.isBeyondRounding && hasBehind(subject_.original, output, isRandom)) continue;
+      trial.largestDifference = std::max(trial.largestDifference, difference.largest);
+      if (!difference.isBeyondRounding) continue;
+      differing.push_back(bound_.fetchNames[i]);
+      const bool mayBeTie = hasBehind(subject_.original, output, makesChoice);
+      trial.outcome = std::max(trial.outcome, mayBeTie ? Outcome::Tie : Outcome::Differs);
+    }
+    if (!differing.empty()) trial.detail = "at " + abridged(differing, kMostNames);
+  }
+
+  static bool isRandom(const Node& node) { return node.op.starts_with("Random") || node.op == "Multinomial"; }
+
+  /// The changed nodes whose own results differ, for a message.
+  std::string blame(const std::vector<Tensor>& inputs, const std::string& backend) const {
+    std::vector<std::string> names;
+    Model old{subject_.original, bound_.feeds};
+    for (const std::string& name : subject_.changedNodes) {
+      const auto findInBoth = [&] {
+        writtenTensor(name);
+        old.fetches.push_back(findTensor(subject_.original, name));
+      };
+      if (!errorOf(findInBoth)) names.push_back(name);
+    }
+    std::vector<std::string> differing;
+    errorOf([&] {
+      Model now = newModel(names, backend);
+      const std::vector<Tensor>& wanted = old.run(inputs, stop_);
+      const std::vector<Tensor>& got = now.run(inputs, stop_);
+      for (size_t i = 0; i < names.size(); ++i) {
+        if (differenceOf(wanted[i], got[i], false).isBeyondRounding) differing.push_back(names[i]);
+      }
+    });
+    return differing.empty() ? "" : ", and at the changed nodes " + abridged(differing, kMostNames);
+  }
+
+  const ProofSubject& subject_;
+  BoundRequest bound_;
+  std::stop_token stop_;
+  Model old_;
+};
+
+Trial trialOnTarget(Prover& prover, const ProofSubject& subject) {
+  if (const auto obstacle = whyUnavailable(subject.target, &subject.written))
+    return {.backend = subject.target, .detail = obstacle->reason};
+  const std::vector<Trial> trials = prover.trialsOn(subject.target);
+  return std::ranges::max(trials, {}, [](const Trial& trial) {
+    return std::pair(trial.outcome == Outcome::Skipped ? -1 : static_cast<int>(trial.outcome), trial.largestDifference);
+  });
+}
+
+bool wasCompared(const Trial& trial) { return trial.outcome <= Outcome::Differs; }
+
+std::string sentenceOf(const Trial& trial) {
+  const std::string place = fmt::format("On {}, with {}", trial.backend, trial.input);
+  if (trial.outcome == Outcome::Skipped) return fmt::format("{}: skipped, since {}", place, trial.detail);
+  if (trial.outcome == Outcome::Fails) return fmt::format("{}, the result does not run: {}", place, trial.detail);
+  if (trial.outcome == Outcome::Differs)
+    return fmt::format("{}, the result differs by {:.3g} {}.", place, trial.largestDifference, trial.detail);
+  return fmt::format("{}, a choice such as top-k fell the other way {}. That happens on a tie.", place, trial.detail);
+}
+
+}  // namespace
+
+std::string_view nameOf(Trial::Outcome outcome) {
+  constexpr std::array<std::string_view, 5> kNames{"agrees", "tie", "differs", "fails", "skipped"};
+  return kNames.at(static_cast<size_t>(outcome));
+}
+
+bool Proof::holds() const {
+  const auto isBad = [](const Trial& trial) {
+    return trial.outcome == Outcome::Differs || trial.outcome == Outcome::Fails;
+  };
+  return std::ranges::none_of(trials, isBad) && !isBad(onTarget);
+}
+
+std::optional<double> Proof::largestDifference() const {
+  std::optional<double> largest;
+  for (const Trial& trial : trials) {
+    if (wasCompared(trial)) largest = std::max(largest.value_or(0), trial.largestDifference);
+  }
+  return largest;
+}
+
+std::vector<std::string> Proof::lines() const {
+  std::vector<std::string> lines;
+  if (const std::optional<double> largest = largestDifference()) {
+    const auto count = std::ranges::count_if(trials, wasCompared);
+    lines.push_back(
+        fmt::format("Ran the original and the written model on {} input{}: the largest difference is {:.3g}.", count,
+                    count == 1 ? "" : "s", *largest));
+  } else if (!trials.empty()) {
+    lines.emplace_back("The numbers were not compared.");
+  }
+  const std::string* lastDetail = nullptr;
+  for (const Trial& trial : trials) {
+    const bool repeats = !wasCompared(trial) && lastDetail != nullptr && *lastDetail == trial.detail;
+    if (trial.outcome != Outcome::Agrees && !repeats) lines.push_back(sentenceOf(trial));
+    lastDetail = &trial.detail;
+  }
+  if (onTarget.backend.empty()) return lines;
+  if (onTarget.outcome == Outcome::Agrees) {
+    lines.push_back(fmt::format("Ran it on the real {}: the largest difference is {:.3g}.", onTarget.backend,
+                                onTarget.largestDifference));
+  } else {
+    lines.push_back(onTarget.outcome == Outcome::Skipped
+                        ? fmt::format("It was not run on the real {}: {}", onTarget.backend, onTarget.detail)
+                        : sentenceOf(onTarget));
+  }
+  return lines;
+}
+
+Proof prove(const ProofSubject& subject, const std::stop_token& stop) {
+  BoundRequest bound;
+  const auto error =
+      errorOf([&] { bound = bindRequest(subject.original, withLikelySizes(subject.rewritten, subject.request)); });
+  if (error) {
+    const bool hasFile =
+        std::ranges::any_of(subject.request.inputs, [](const InputChoice& choice) { return !choice.file.empty(); });
+    if (hasFile) throw Error(*error);
+    return {{{.input = kPattern, .backend = "auto", .detail = "no input could be made: " + *error}},
+            {.backend = subject.target, .detail = "no input could be made."}};
+  }
+  Prover prover(subject, std::move(bound), stop);
+  return {prover.trialsOn("auto"), subject.target.empty() ? Trial{} : trialOnTarget(prover, subject)};
+}
+
+}  // namespace opscope

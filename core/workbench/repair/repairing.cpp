@@ -1,0 +1,276 @@
+#include "core/workbench/repair/repairing.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/formats/reading.hpp"
+#include "core/rewrite/convert.hpp"
+#include "core/rewrite/reach.hpp"
+#include "core/rewrite/surgery.hpp"
+#include "core/tensor/error.hpp"
+#include "core/workbench/backends.hpp"
+#include "core/workbench/repair/kernels_script.hpp"
+#include "core/workbench/tracking/pipeline.hpp"
+
+namespace opscope {
+namespace {
+
+using SharedGraph = std::shared_ptr<const Graph>;
+
+SharedGraph shared(Graph graph) { return std::make_shared<const Graph>(std::move(graph)); }
+
+bool isFor(const RepairRequest& request, std::string_view runtime) {
+  return request.target && request.target->name.starts_with(runtime);
+}
+
+bool isFault(const Finding& finding) { return verdictOf(finding.kind) >= Verdict::Suspect; }
+
+ModelCost costOf(const Graph& graph) {
+  const std::vector<bool> isNeeded = rewrite::neededNodes(graph, rewrite::Edges::All);
+  ModelCost cost;
+  for (size_t id = 0; id < graph.nodes.size(); ++id) {
+    const Node& node = graph.nodes[id];
+    if (!isNeeded[id]) continue;
+    cost.ops += node.isConstant() || node.isPlaceholder() ? 0 : 1;
+    cost.bytes += static_cast<int64_t>(node.value.byteSize());
+  }
+  return cost;
+}
+
+/// Empty where the model can be rewritten for the target.
+std::string refusalOf(const Graph& graph, const RepairRequest& request) {
+  if (graph.dialect == Dialect::TfLite || isFor(request, "tflite"))
+    return "opscope does not write TFLite files. Change the model that one is converted from, and convert it again.";
+  if (graph.dialect == Dialect::Library) return "This is a pipeline, and no single model. Repair it as a pipeline.";
+  if (graph.dialect == Dialect::Tfjs && isFor(request, "tensorflow"))
+    return "opscope does not turn a TensorFlow.js model back into TensorFlow's ops. Repair the model that it came "
+           "from.";
+  return "";
+}
+
+ExportFormat formatFor(const Graph& graph, const RepairRequest& request) {
+  return request.format.value_or(isFor(request, "tfjs") || graph.dialect == Dialect::Tfjs ? ExportFormat::Tfjs
+                                                                                          : ExportFormat::GraphDef);
+}
+
+Graph cutAsAsked(const Graph& graph, const RunRequest& request) {
+  std::vector<rewrite::CutInput> inputs;
+  for (const InputChoice& choice : request.inputs) {
+    const TensorRef tensor = findTensor(graph, choice.name);
+    if (std::ranges::count(inputs, tensor, &rewrite::CutInput::tensor) == 0) inputs.push_back({tensor});
+    if (!choice.shape) continue;
+    std::ranges::find(inputs, tensor, &rewrite::CutInput::tensor)->shape = choice.shape;
+    const Node& node = graph.node(tensor.node);
+    if (node.isPlaceholder())
+      within("the input", choice.name, [&] { requireFit(*choice.shape, node.outputs.at(0).shape); });
+  }
+  std::vector<TensorRef> outputs;
+  outputs.reserve(request.outputs.size());
+  for (const std::string& name : request.outputs) outputs.push_back(findTensor(graph, name));
+  if (outputs.empty() && graph.outputs.empty())
+    fail("the model has no outputs: each node feeds another, as in a cycle. Name one with --output");
+  return rewrite::cut(graph, inputs, outputs, constantEvaluator());
+}
+
+/// A graph on its way. Node ids change from step to step, so the request is looked up in it by names.
+class Draft {
+ public:
+  Draft(const Graph& original, const RepairRequest& request, std::stop_token stop)
+      : request_(&request), stop_(std::move(stop)) {
+    for (const NodeId id : request.onlyNodes) chosenNames_.push_back(original.node(id).name);
+    graph = shared(rewrite::pruned(cutAsAsked(original, request.tensors)));
+    for (const Endpoint& input : graph->inputs) {
+      const std::string name = tensorName(*graph, input.tensor);
+      const bool isRenamed = std::ranges::count(original.nodes, graph->node(input.tensor.node).name, &Node::name) == 0;
+      if (isRenamed)
+        notes.push_back(fmt::format("The input '{}' is now '{}', since its node has other outputs.", input.key, name));
+    }
+    for (const InputChoice& choice : request.tensors.inputs) {
+      if (choice.shape)
+        shapes_.inputs.push_back(
+            {.name = tensorName(original, findTensor(original, choice.name)), .shape = choice.shape});
+    }
+  }
+
+  SharedGraph graph;
+  std::vector<rewrite::Change> changes;
+  std::vector<std::string> notes;
+
+  void convertTo(ExportFormat format) {
+    if (graph->dialect != Dialect::TensorFlow) return;
+    const bool isTfjs = format == ExportFormat::Tfjs;
+    Graph converted = rewrite::pruned(isTfjs ? rewrite::convertedToTfjs(*graph) : rewrite::frozen(*graph));
+    converted.format = isTfjs ? "TF.js graph model" : "TensorFlow GraphDef";
+    if (converted.format != graph->format)
+      notes.push_back(fmt::format("Converted the {} to a {}.", graph->format, converted.format));
+    graph = shared(std::move(converted));
+  }
+
+  void simplify() {
+    if (request_->dropDebugOps && hasWork()) take(rewrite::dropDebugOps(*graph, chosenNodes()));
+    if (request_->fixShapes) fixShapes();
+    if (request_->foldConstants) take(rewrite::foldConstants(graph, settings({})));
+    if (request_->foldBatchNorms) take(rewrite::foldBatchNorms(graph, settings({})));
+  }
+
+  void fixShapes() { take(rewrite::fixInputShapes(*graph, lowerInputsOf(*graph, shapes_))); }
+
+  void repair() {
+    if (hasWork()) take(rewrite::repair(graph, *request_->target->target, settings(chosenNodes())));
+  }
+
+  TargetReport report() const {
+    return checkSubject(makeSubject(graph, lowerInputsOf(*graph, shapes_), {}, constantEvaluator()), *request_->target);
+  }
+
+  /// How many of the nodes that were to be repaired fail or are suspect. A fault of the whole model counts as one.
+  int64_t faultsIn(const TargetReport& report) const {
+    const std::vector<NodeId> chosen = chosenNodes();
+    const auto counts = [&](NodeId id) { return chosenNames_.empty() || std::ranges::count(chosen, id) > 0; };
+    int64_t faults = 0;
+    for (const Finding& finding : report.findings) {
+      if (isFault(finding)) faults += finding.nodes.empty() ? 1 : std::ranges::count_if(finding.nodes, counts);
+    }
+    return faults;
+  }
+
+ private:
+  /// A function's node has its caller's name before its own once it is inlined.
+  std::vector<NodeId> chosenNodes() const {
+    std::vector<NodeId> nodes;
+    for (const std::string& name : chosenNames_) {
+      const bool isThere = std::ranges::count(graph->nodes, name, &Node::name) > 0;
+      const std::string inlined = "/" + name;
+      for (NodeId id = 0; id < std::ssize(graph->nodes); ++id) {
+        if (isThere ? graph->node(id).name == name : graph->node(id).name.ends_with(inlined)) nodes.push_back(id);
+      }
+    }
+    return nodes;
+  }
+
+  bool hasWork() const { return chosenNames_.empty() || !chosenNodes().empty(); }
+
+  rewrite::RewriteSettings settings(std::vector<NodeId> onlyNodes) const {
+    return {constantEvaluator(), lowerInputsOf(*graph, shapes_), std::move(onlyNodes), stop_};
+  }
+
+  void take(rewrite::Rewritten step) {
+    if (stop_.stop_requested()) throw Cancelled();
+    graph = shared(rewrite::pruned(step.graph));
+    std::ranges::move(step.changes, std::back_inserter(changes));
+  }
+
+  const RepairRequest* request_;
+  std::stop_token stop_;
+  std::vector<std::string> chosenNames_;
+  RunRequest shapes_;
+};
+
+/// Gives the target's report on the result. The inputs stay dynamic, unless more can be repaired where they are not.
+TargetReport repairDraft(Draft& draft) {
+  Draft pinned = draft;
+  draft.repair();
+  TargetReport report = draft.report();
+  if (draft.faultsIn(report) == 0) return report;
+  const size_t earlierChanges = pinned.changes.size();
+  pinned.fixShapes();
+  if (pinned.changes.size() == earlierChanges) return report;
+  pinned.repair();
+  TargetReport pinnedReport = pinned.report();
+  if (pinned.faultsIn(pinnedReport) >= draft.faultsIn(report)) return report;
+  draft = std::move(pinned);
+  draft.notes.emplace_back("The repair needs known shapes, so the model now takes only inputs of the shapes listed.");
+  return pinnedReport;
+}
+
+Repair refused(const SharedGraph& graph, const RepairRequest& request, std::string refusal) {
+  Repair repair{.original = graph, .graph = graph, .refusal = std::move(refusal)};
+  repair.before = repair.after = costOf(*graph);
+  if (!request.target) return repair;
+  repair.report = checkAgainst(subjectOfModel("", graph, request.tensors), *request.target);
+  repair.isComplete = std::ranges::none_of(repair.report->findings, isFault);
+  return repair;
+}
+
+std::vector<std::string> modelPathsOf(const std::string& pipeline, const std::stop_token& stop) {
+  LibraryUse library = loadLibraryUse(pipeline);
+  if (!library.hasTracker) return std::move(library.modelPaths);
+  const auto loaded = loadPipeline(pipeline, stop);
+  return {loaded->palm.path, loaded->landmarks.path};
+}
+
+std::string folderFor(const std::filesystem::path& model, const std::vector<PipelineRepair::Model>& earlier) {
+  std::string folder =
+      model.stem() == "model" ? std::filesystem::absolute(model).parent_path().filename() : model.stem();
+  while (folder.empty() || folder.starts_with('.') ||
+         std::ranges::count(earlier, folder, &PipelineRepair::Model::folder) > 0)
+    folder.insert(0, "_");
+  return folder;
+}
+
+}  // namespace
+
+std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const RepairRequest& request,
+                                          const std::stop_token& stop) {
+  if (std::string refusal = refusalOf(*graph, request); !refusal.empty())
+    return std::make_shared<const Repair>(refused(graph, request, std::move(refusal)));
+  const ExportFormat format = formatFor(*graph, request);
+  Draft draft(*graph, request, stop);
+  draft.convertTo(format);
+  draft.simplify();
+  Repair repair{.original = graph, .before = costOf(*graph)};
+  if (request.target) repair.report = repairDraft(draft);
+  repair.graph = draft.graph;
+  repair.after = costOf(*draft.graph);
+  repair.files = filesOf(*draft.graph, format);
+
+  const Graph written = readBack(repair.files);
+  ProofSubject subject{*graph, *draft.graph, written, request.tensors};
+  for (const rewrite::Change& change : draft.changes) {
+    if (!change.newOps.empty()) subject.changedNodes.push_back(change.node);
+  }
+  if (isFor(request, "tfjs")) subject.target = request.target->name;
+  repair.proof = prove(subject, stop);
+  const bool isRepaired = !repair.report || draft.faultsIn(*repair.report) == 0;
+  repair.isComplete = isRepaired && repair.proof.holds();
+  repair.changes = std::move(draft.changes);
+  repair.notes = std::move(draft.notes);
+  return std::make_shared<const Repair>(std::move(repair));
+}
+
+PipelineRepair repairPipeline(const std::string& nameOrPath, const RepairRequest& request,
+                              const std::stop_token& stop) {
+  if (!isFor(request, "tfjs"))
+    fail("a pipeline is a JavaScript library's. Choose a tfjs- target, or repair its models one by one");
+  PipelineRepair result;
+  CheckSubject calls = subjectOfPipeline(nameOrPath);
+  calls.parts.clear();
+  for (Finding& finding : checkAgainst(calls, *request.target).findings) {
+    finding.nodes.clear();
+    if (finding.kind == FindingKind::MissingKernel && hasKernelScript(finding.kernel)) {
+      result.kernels.push_back(finding.kernel);
+    } else {
+      result.remaining.push_back(std::move(finding));
+    }
+  }
+  result.files.push_back({"kernels.js", kernelsScript(result.kernels)});
+  result.isComplete = std::ranges::none_of(result.remaining, isFault);
+
+  RepairRequest whole = request;
+  whole.tensors = {};
+  whole.onlyNodes = {};
+  for (const std::string& path : modelPathsOf(nameOrPath, stop)) {
+    PipelineRepair::Model model{path, folderFor(path, result.models)};
+    const SharedGraph graph = openGraph(path, stop);
+    if (std::ranges::any_of(checkAgainst(subjectOfModel(path, graph), *request.target).findings, isFault)) {
+      model.repair = repairModel(graph, whole, stop);
+      result.isComplete = result.isComplete && model.repair->isComplete;
+      for (const WrittenFile& file : model.repair->files)
+        result.files.push_back({fmt::format("{}/{}", model.folder, file.name), file.bytes});
+    }
+    result.models.push_back(std::move(model));
+  }
+  return result;
+}
+
+}  // namespace opscope

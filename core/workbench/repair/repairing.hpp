@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/rewrite/patch.hpp"
+#include "core/workbench/checking/checking.hpp"
+#include "core/workbench/repair/exporting.hpp"
+#include "core/workbench/repair/proof.hpp"
+
+namespace opscope {
+
+struct RepairRequest {
+  std::optional<NamedTarget> target;   ///< without one, the model is only cut and folded
+  std::optional<ExportFormat> format;  ///< by default the target's, or else the model's own
+  /// Where to cut. A shape says what is likely, and leaves the model dynamic. Fills and files are for the proof alone.
+  RunRequest tensors;
+  std::vector<NodeId> onlyNodes;  ///< those of one finding; none means all
+  bool dropDebugOps = true;
+  bool foldConstants = false;
+  bool foldBatchNorms = false;
+  bool fixShapes = false;
+};
+
+/// Of what the outputs need.
+struct ModelCost {
+  int64_t ops = 0;    ///< nodes, without constants and inputs
+  int64_t bytes = 0;  ///< of the constants, as they are stored
+};
+
+/// All that came of a repair or a cut. It is immutable, and crosses threads.
+struct Repair {
+  std::shared_ptr<const Graph> original;
+  std::shared_ptr<const Graph> graph;  ///< it can be repaired further. Its node ids are not the original's.
+  /// Why nothing could be rewritten, as for TFLite. Then `graph` is the original, and there are no files.
+  std::string refusal;
+  std::vector<rewrite::Change> changes;
+  std::vector<std::string> notes;  ///< what else was done, such as a conversion
+  ModelCost before;
+  ModelCost after;
+  std::optional<TargetReport> report;  ///< the target's on `graph`
+  Proof proof;
+  std::vector<WrittenFile> files;  ///< for `exportFiles`: the very bytes that the proof ran
+  bool isComplete = false;         ///< nothing that was to be repaired fails or is suspect, and the proof holds
+};
+
+/// Cuts, converts for the target, drops debug ops, folds, repairs, prunes and proves. Writes nothing. It takes
+/// seconds, so keep it off the GUI thread. Throws Cancelled when asked to stop.
+std::shared_ptr<const Repair> repairModel(const std::shared_ptr<const Graph>& graph, const RepairRequest& request,
+                                          const std::stop_token& stop = {});
+
+struct PipelineRepair {
+  struct Model {
+    std::string path;
+    std::string folder;                    ///< of its files
+    std::shared_ptr<const Repair> repair;  ///< null where it needs none
+  };
+
+  std::vector<std::string> kernels;  ///< those that kernels.js stands in for
+  std::vector<Finding> remaining;    ///< about the library's other calls; they have no nodes
+  std::vector<Model> models;
+  std::vector<WrittenFile> files;  ///< kernels.js, then the repaired models in their folders
+  bool isComplete = false;
+};
+
+/// For a TensorFlow.js target. Of the request, the tensors and the nodes are not read.
+PipelineRepair repairPipeline(const std::string& nameOrPath, const RepairRequest& request,
+                              const std::stop_token& stop = {});
+
+}  // namespace opscope
