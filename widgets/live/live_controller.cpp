@@ -175,6 +175,7 @@ void LiveController::showDocument(std::shared_ptr<const Document> document) {
 }
 
 void LiveController::showProblem(const LiveProblem& problem) {
+  if (!session_->hasFailed(problem.origin)) return;  // the settings changed while the problem was on its way
   const QString message = QString::fromStdString(problem.message);
   const bool isSource = problem.origin == LiveProblem::Origin::Source;
   if (isSource && sourceIsOurGuess_) return playDemo(message);

@@ -91,6 +91,10 @@ class LiveSession::Impl {
     if (pipelineFailed_.exchange(false) || pipeline) tracking_.restart();
   }
 
+  bool hasFailed(LiveProblem::Origin origin) const {
+    return origin == LiveProblem::Origin::Source ? sourceFailed_ : pipelineFailed_;
+  }
+
   void setPaused(bool paused) {
     const std::lock_guard lock(mutex_);
     isPaused_ = paused;
@@ -348,6 +352,7 @@ LiveSession::~LiveSession() = default;
 
 void LiveSession::apply(const LiveSettings& settings) { impl_->apply(settings); }
 void LiveSession::retry() { impl_->restart(false, false); }
+bool LiveSession::hasFailed(LiveProblem::Origin origin) const { return impl_->hasFailed(origin); }
 void LiveSession::setPaused(bool paused) { impl_->setPaused(paused); }
 void LiveSession::pauseOn(const LiveFrame& shown) { impl_->pauseOn(shown); }
 void LiveSession::step(int frames) { impl_->step(frames); }

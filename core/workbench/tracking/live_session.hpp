@@ -84,6 +84,8 @@ class LiveSession {
   void apply(const LiveSettings& settings);
   /// Opens again whatever has failed.
   void retry();
+  /// False once that part has been started again, which makes its earlier problem stale.
+  bool hasFailed(LiveProblem::Origin origin) const;
   void setPaused(bool paused);
   /// Pauses, and goes back to this frame where later ones are already under way.
   void pauseOn(const LiveFrame& shown);

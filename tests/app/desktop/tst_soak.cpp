@@ -1,15 +1,15 @@
 // The window under ill use. OPSCOPE_SOAK_FRAMES lengthens the soak, and OPSCOPE_SOAK_SEED varies it.
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include <QDirIterator>
-#include <csignal>
+#include <QThread>
 #include <random>
 
 #include "core/workbench/data_paths.hpp"
 #include "core/workbench/tfjs_backends.hpp"
 #include "tests/app/desktop/window_fixture.hpp"
 #include "tests/core/capture/fake_camera.hpp"
+#include "tests/support/full_disk.hpp"
 #include "widgets/state/settings.hpp"
 
 using namespace opscope;
@@ -32,21 +32,6 @@ double megabytesInUse() {
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
 }
-
-/// While it lasts no file can grow, even for root.
-class FullDisk {
- public:
-  FullDisk() {
-    std::signal(SIGXFSZ, SIG_IGN);
-    getrlimit(RLIMIT_FSIZE, &usual_);
-    const rlimit none{0, usual_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &none);
-  }
-  ~FullDisk() { setrlimit(RLIMIT_FSIZE, &usual_); }
-
- private:
-  rlimit usual_{};
-};
 
 }  // namespace
 
@@ -156,12 +141,20 @@ class SoakTest : public WindowFixture {
     QTRY_COMPARE(childProcesses(), QByteArray());
   }
 
+  void aProblemWithAnEarlierSourceIsNotShown() {
+    window().start({.source = {.source = "no such film.mp4"}});
+    QThread::msleep(500);  // the problem now waits among this thread's events
+    live().change([](LiveSettings& settings) { settings.source.source = "demo"; });
+    QTRY_VERIFY_WITH_TIMEOUT(seesHand(), kPatienceMs);
+    QVERIFY2(!live().hasFailed(), qPrintable(notices()));
+  }
+
   void aFullDiskLeavesTheSettingsAsTheyWere() {
     trigger("Dark");
     const QString path = QSettings().fileName();
     const QByteArray before = contentOf(path);
     {
-      const FullDisk full;
+      const test::FullDisk full;
       trigger("Light");
     }
     QCOMPARE(contentOf(path), before);
