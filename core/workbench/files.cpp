@@ -56,19 +56,29 @@ int writeWhole(const std::string& path, std::string_view bytes) {
   return std::fclose(file) != 0 && error == 0 ? errno : error;
 }
 
-}  // namespace
-
-void writeFileAtomically(const std::string& path, std::string_view bytes) {
+[[noreturn]] void failToWrite(const std::string& path, int error, const std::string& leftover = {}) {
   std::error_code ignored;
-  // Renaming would replace a device or a pipe, such as /dev/null, rather than write to it.
-  const bool isStream = std::filesystem::is_other(path, ignored);
-  const std::string written = isStream ? path : fmt::format("{}.{}.part", path, getpid());
-  int error = writeWhole(written, bytes);
-  if (!isStream && error == 0 && std::rename(written.c_str(), path.c_str()) != 0) error = errno;
-  if (error == 0) return;
-  if (!isStream) std::filesystem::remove(written, ignored);
+  std::filesystem::remove(leftover, ignored);
   fail("cannot write '{}': {}. Choose a folder that exists, has room and may be written to", path,
        std::strerror(error));
+}
+
+}  // namespace
+
+std::string writeBeside(const std::string& path, std::string_view bytes) {
+  std::string temporary = fmt::format("{}.{}.part", path, getpid());
+  if (const int error = writeWhole(temporary, bytes); error != 0) failToWrite(path, error, temporary);
+  return temporary;
+}
+
+void writeFileAtomically(const std::string& path, std::string_view bytes) {
+  // Renaming would replace a device or a pipe, such as /dev/null, rather than write to it.
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored)) {
+    if (const int error = writeWhole(path, bytes); error != 0) failToWrite(path, error);
+    return;
+  }
+  const std::string temporary = writeBeside(path, bytes);
+  if (std::rename(temporary.c_str(), path.c_str()) != 0) failToWrite(path, errno, temporary);
 }
 
 void refuseToOverwrite(const std::string& input, const std::string& output) {

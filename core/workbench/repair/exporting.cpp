@@ -1,7 +1,5 @@
 #include "core/workbench/repair/exporting.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 
@@ -72,24 +70,26 @@ class Staging {
   Staging& operator=(const Staging&) = delete;
   ~Staging() {
     std::error_code ignored;
-    for (const std::string& path : paths_) fs::remove(stagedName(path), ignored);
+    for (const Staged& file : files_) fs::remove(file.temporary, ignored);
     for (; !folders_.empty(); folders_.pop_back()) fs::remove(folders_.back(), ignored);
   }
 
   void add(const std::string& path, std::string_view bytes) {
     makeFolder(fs::path(path).parent_path());
-    writeFileAtomically(stagedName(path), bytes);
-    paths_.push_back(path);
+    files_.push_back({path, writeBeside(path, bytes)});
   }
 
   /// The main file appears last, so that whoever finds it finds the rest.
   void complete() {
-    for (; !paths_.empty(); paths_.pop_back()) fs::rename(stagedName(paths_.back()), paths_.back());
+    for (; !files_.empty(); files_.pop_back()) fs::rename(files_.back().temporary, files_.back().path);
     folders_.clear();
   }
 
  private:
-  static std::string stagedName(const std::string& path) { return fmt::format("{}.{}.new", path, getpid()); }
+  struct Staged {
+    std::string path;
+    std::string temporary;
+  };
 
   void makeFolder(const fs::path& folder) {
     std::error_code error;
@@ -99,7 +99,7 @@ class Staging {
     if (error) fail("cannot make the folder '{}': {}. Choose another place", folder.string(), error.message());
   }
 
-  std::vector<std::string> paths_;
+  std::vector<Staged> files_;
   std::vector<fs::path> folders_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/workbench/data_paths.hpp"
 #include "tests/app/cli/program.hpp"
+#include "tests/support/full_disk.hpp"
 
 using opscope::test::cli;
 using opscope::test::Finished;
@@ -111,6 +112,16 @@ class TestFix : public QObject {
     const Finished done = cli({"fix", path("old.json"), "--target", kOldWasm, "--out", folder_->path(), "--force"});
     QCOMPARE(done.status, 2);
     QVERIFY2(done.err.contains("part of the input"), qPrintable(done.err));
+  }
+
+  void leavesNothingOnAFullDisk() {
+    const Finished done = [this] {
+      const opscope::test::FullDisk full;
+      return cli({"fix", halves_, "--target", kOldWasm, "--out", path("fixed")});
+    }();
+    QCOMPARE(done.status, 2);
+    QVERIFY2(done.err.contains("'" + path("fixed/model.json") + "'"), qPrintable(done.err));
+    QVERIFY(!QFile::exists(path("fixed")));
   }
 
   void cutsWithAnOpenBatch() {
