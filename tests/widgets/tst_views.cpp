@@ -50,6 +50,12 @@ class ViewsTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void capitalisesWordsButNotNames() {
+    QCOMPARE(asSentence("cannot run it"), "Cannot run it");
+    for (const char* message : {"simd has no kernel", "tfjs-wasm@4.22.0 stopped", "model.json is empty", ""})
+      QCOMPARE(asSentence(message), message);
+  }
+
   void constantsLiveInsideTheirReaders() {
     const drawing::Scene scene = sceneOf(sampleDocument(), 4);
     QCOMPARE(scene.cards.size(), 4U);

@@ -212,8 +212,7 @@ void ModelController::blame(const QString& message, const std::vector<NodeId>& n
   result_.reset();
   workspace_.setTimes(nullptr);
   emit resultChanged();
-  const bool startsWithName = message.startsWith(QString::fromStdString(settings_.run.backend));
-  Notice notice{kTopic, startsWithName ? message : message.left(1).toUpper() + message.mid(1), true};
+  Notice notice{kTopic, asSentence(message), true};
   std::vector<NodeId> cards = nodes;
   std::erase_if(cards, [this](NodeId node) { return isKnownAtLoad(*workspace_.document(), node); });
   std::ranges::sort(cards);

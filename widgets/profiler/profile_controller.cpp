@@ -5,6 +5,7 @@
 
 #include "core/workbench/profiling/profile_file.hpp"
 #include "widgets/model/model_controller.hpp"
+#include "widgets/state/text.hpp"
 
 namespace opscope {
 namespace {
@@ -154,8 +155,6 @@ void ProfileController::write(const QString& path,
       [this](const QString& message) { complain(message); });
 }
 
-void ProfileController::complain(const QString& message) {
-  workspace_.post({kTopic, message.left(1).toUpper() + message.mid(1), true});
-}
+void ProfileController::complain(const QString& message) { workspace_.post({kTopic, asSentence(message), true}); }
 
 }  // namespace opscope

@@ -1,7 +1,10 @@
 #include "widgets/state/text.hpp"
 
+#include <QRegularExpression>
 #include <QStringList>
+#include <algorithm>
 
+#include "core/workbench/engine.hpp"
 #include "core/workbench/graph_drawing.hpp"
 
 namespace opscope {
@@ -23,6 +26,13 @@ QString displayText(std::string_view text) {
   constexpr size_t kLongest = 1000;
   const QString shown = QString::fromUtf8(QByteArrayView(text.substr(0, kLongest))).simplified();
   return text.size() > kLongest ? shown + u'…' : shown;
+}
+
+QString asSentence(const QString& message) {
+  static const QRegularExpression kPlainWord("^[a-z]+(?=[ ,:]|$)");
+  const std::string word = kPlainWord.match(message).captured().toStdString();
+  const bool startsWithName = word.empty() || std::ranges::count(backendNames(), word) > 0;
+  return startsWithName ? message : message.left(1).toUpper() + message.mid(1);
 }
 
 QString plainTooltip(const QString& text) {

@@ -9,6 +9,8 @@ namespace opscope {
 
 /// A name from a model, on one line and of a length that can be shown.
 QString displayText(std::string_view text);
+/// An error's message with a capital first letter, unless it starts with a name such as a backend's.
+QString asSentence(const QString& message);
 /// Qt guesses whether a tooltip is markup, so every tooltip that holds a model's text goes through this.
 QString plainTooltip(const QString& text);
 

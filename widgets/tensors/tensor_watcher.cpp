@@ -121,9 +121,7 @@ void TensorWatcher::read(ProbeOrder order, const Seen& about) {
         seen.reading = std::make_shared<const TensorReading>(probe->read(order, stop));
         return [this, seen, timer] { finish(seen, timer.elapsed()); };
       },
-      [this, timer](const QString& message) {
-        finish({.text = message.left(1).toUpper() + message.mid(1)}, timer.elapsed());
-      });
+      [this, timer](const QString& message) { finish({.text = asSentence(message)}, timer.elapsed()); });
 }
 
 void TensorWatcher::finish(const Seen& seen, qint64 elapsedMs) {
