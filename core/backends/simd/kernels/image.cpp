@@ -72,7 +72,7 @@ class Picture {
   }
 
  private:
-  /// Whether all four taps of every lane, and the byte after them, lie in the picture.
+  /// Whether all four taps of every lane, and the two bytes after them, lie in the picture.
   HWY_INLINE bool isWellInside(Point p) const {
     const Mask before = hn::And(hn::Lt(p.x, splat(right_ - 1)), hn::Lt(p.y, splat(bottom_)));
     return hn::AllTrue(kFloats, hn::And(before, hn::And(hn::Ge(p.x, splat(0)), hn::Ge(p.y, splat(0)))));
@@ -86,7 +86,7 @@ class Picture {
     const auto index = hn::Add(pixel, hn::Add(pixel, pixel));
     const auto* bytes = static_cast<const uint8_t*>(warp_.pixels);
     const int64_t rowBytes = int64_t{3} * warp_.width;
-    // The model has pushed the frame out of the cache, and a gather waits for each of its misses.
+    // The model has pushed the frame out of the cache, so its rows are asked for early.
     constexpr int64_t kRowsAhead = 8;
     constexpr int64_t kLineBytes = 64;
     const int64_t first = hn::GetLane(index) + kRowsAhead * rowBytes;
@@ -95,12 +95,27 @@ class Picture {
       __builtin_prefetch(bytes + ahead);
       __builtin_prefetch(bytes + ahead + std::min(kLineBytes, rowBytes - 1));
     }
-    const auto at = [&](int64_t offset) HWY_ATTR {
-      return unpacked(hn::GatherOffset(kInts, reinterpret_cast<const int32_t*>(bytes + offset), index));
-    };
+    // Eight bytes hold both taps of a row. Plain loads of them cost less than two gathers, which many CPUs microcode.
+    HWY_ALIGN int32_t offsets[kLanes];
+    HWY_ALIGN int32_t top[2 * kLanes];
+    HWY_ALIGN int32_t bottom[2 * kLanes];
+    hn::Store(index, kInts, offsets);
+#pragma GCC unroll 16
+    for (int64_t lane = 0; lane < kLanes; ++lane) {
+      std::memcpy(top + 2 * lane, bytes + offsets[lane], sizeof(int64_t));
+      std::memcpy(bottom + 2 * lane, bytes + rowBytes + offsets[lane], sizeof(int64_t));
+    }
     const Vector across = hn::Sub(p.x, hn::ConvertTo(kFloats, column));
-    return mix(mix(at(0), at(3), across), mix(at(rowBytes), at(rowBytes + 3), across),
-               hn::Sub(p.y, hn::ConvertTo(kFloats, row)));
+    return mix(mixedPairs(top, across), mixedPairs(bottom, across), hn::Sub(p.y, hn::ConvertTo(kFloats, row)));
+  }
+
+  /// `words` has two for each lane, which begin with the bytes of two neighbouring pixels.
+  static HWY_INLINE Colour mixedPairs(const int32_t* words, Vector across) {
+    hn::Vec<Ints> first;
+    hn::Vec<Ints> second;
+    hn::LoadInterleaved2(kInts, words, first, second);
+    const auto rightRed = hn::And(hn::ShiftRight<24>(first), hn::Set(kInts, 0xFF));
+    return mix(unpacked(first), unpacked(hn::Or(rightRed, hn::ShiftLeft<8>(second))), across);
   }
 
   static HWY_INLINE Colour unpacked(hn::Vec<Ints> rgb) {
@@ -146,13 +161,14 @@ void warpRows(const Warp& warp, Range rows) {
   const Picture picture(warp);
   const Affine& m = warp.map;
   const auto [t6, t7] = warp.perspective;
+  const Vector lanes = hn::Iota(kFloats, 0);  // built in memory, which would stall each round of the loop
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const auto y = static_cast<double>(row);
     const Point start{splatOf(m[1] * y + m[2]), splatOf(m[4] * y + m[5])};
     const Range inside = row >= warp.insideRows.begin && row < warp.insideRows.end ? warp.insideColumns : Range{};
     const Point step{splatOf(m[0]), splatOf(m[3])};
     for (int64_t column = 0; column < warp.outputWidth; column += kLanes) {
-      const Vector x = hn::Add(hn::Iota(kFloats, 0), splat(static_cast<float>(column)));
+      const Vector x = hn::Add(lanes, splat(static_cast<float>(column)));
       Point place{hn::MulAdd(step.x, x, start.x), hn::MulAdd(step.y, x, start.y)};
       Mask shown =
           hn::And(hn::Ge(x, splat(static_cast<float>(inside.begin))), hn::Lt(x, splat(static_cast<float>(inside.end))));
