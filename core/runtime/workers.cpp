@@ -5,10 +5,27 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <future>
+#include <vector>
 
 #include "core/tensor/tensor.hpp"
 
 namespace opscope {
+namespace {
+
+/// ThreadSanitizer cannot see how oneTBB hands work over, and would call every step a race. Threads of their own let it
+/// check the tasks against each other.
+[[maybe_unused]] void runOnPlainThreads(int threads, int tasks, void (*call)(const void*, int), const void* task) {
+  std::vector<std::future<void>> shares(threads);
+  for (int first = 0; first < threads; ++first) {
+    shares[first] = std::async(std::launch::async, [=] {
+      for (int i = first; i < tasks; i += threads) call(task, i);
+    });
+  }
+  for (std::future<void>& share : shares) share.get();
+}
+
+}  // namespace
 
 struct Workers::Arena {
   // oneTBB warns on standard error when asked for more threads than there are cores.
@@ -29,10 +46,14 @@ void Workers::dispatch(int tasks, void (*call)(const void*, int), const void* ta
     for (int i = 0; i < tasks; ++i) call(task, i);
     return;
   }
+#ifdef OPSCOPE_THREAD_SANITIZER
+  runOnPlainThreads(count_, tasks, call, task);
+#else
   arena_->arena.execute([&] {
     tbb::parallel_for(
         0, tasks, [&](int i) { call(task, i); }, tbb::static_partitioner());
   });
+#endif
 }
 
 void Workers::enterErased(void (*call)(const void*), const void* work) {
