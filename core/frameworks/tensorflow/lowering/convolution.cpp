@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tensorflow/lowering/families.hpp"
 #include "core/frameworks/tensorflow/lowering/layout.hpp"
 #include "core/program/ops/matrix.hpp"
@@ -31,13 +30,21 @@ ChannelLine lineOf(NodeContext& context, ValueId scale, ValueId offset, ValueId 
   return {factor, binary(context, BinaryKind::Sub, offset, binary(context, BinaryKind::Mul, mean, factor))};
 }
 
+/// An operand of a fused op, for a result whose channels come last. A vector has one entry a channel in either layout.
+ValueId fusedOperand(NodeContext& context, size_t index) {
+  const ValueId operand = context.input(index);
+  const size_t rank = context.builder.fact(operand).knownShape().value_or(Shape{}).size();
+  if (rank == 3 && isChannelsFirst(context.node)) return context.transpose(operand, {1, 2, 0});
+  return rank == 4 ? toChannelsLast(context, operand) : operand;
+}
+
 /// Applies the node's `fused_ops` from `first` on, which take their operands from input `operand` on.
 ValueId applyFusedOps(NodeContext& context, ValueId x, size_t first, size_t operand) {
   const std::vector<std::string> fused = context.node.strings("fused_ops");
   for (size_t i = first; i < fused.size(); ++i) {
     const std::string op = upperCased(fused[i]);
     if (op == "BIASADD" || op == "ADD" || op == "PRELU") {
-      x = binary(context, op == "PRELU" ? BinaryKind::Prelu : BinaryKind::Add, x, context.input(operand++));
+      x = binary(context, op == "PRELU" ? BinaryKind::Prelu : BinaryKind::Add, x, fusedOperand(context, operand++));
     } else if (op == "FUSEDBATCHNORM") {
       const ChannelLine line =
           lineOf(context, context.input(operand), context.input(operand + 1), context.input(operand + 2),
@@ -121,8 +128,7 @@ Values pool(NodeContext& context) {
     node.set(Attribute::ofInts("strides", context.constantInput(2).integers()));
   }
   const auto [height, width] = spatialPair(node, "ksize");
-  // TF.js reads only the window's height and width.
-  const int64_t channels = isTfjs(context) ? 1 : node.intsOr("ksize", {1, 1, 1, 1})[isChannelsFirst(node) ? 1 : 3];
+  const int64_t channels = node.intsOr("ksize", {1, 1, 1, 1})[isChannelsFirst(node) ? 1 : 3];
   if (channels != 1) return poolChannels(context, node, channels);
   const ops::Pool2D operation(node.op == "AvgPool" ? ops::PoolKind::Average : ops::PoolKind::Max, height, width,
                               windowOf(node));
@@ -140,20 +146,22 @@ Values multiplyMatrices(NodeContext& context) {
   return applyFusedOps(context, context.add(product, operands), 0, 2);
 }
 
+/// The rank of the node's first input, or else the one that its layout names.
+size_t pictureRank(NodeContext& context) {
+  const PartialShape shape = context.builder.fact(context.input(0)).knownShape();
+  return shape ? shape->size() : context.node.stringOr("data_format", "NHWC").size();
+}
+
 /// A vector with one entry a channel, shaped so that it broadcasts over the node's first input.
 ValueId perChannel(NodeContext& context, ValueId vector) {
   if (!context.node.stringOr("data_format", "NHWC").starts_with("NC")) return vector;
-  const Fact x = context.builder.fact(context.input(0));
-  Shape shape(std::max<size_t>(x.shape ? x.shape->size() : 4, 2) - 1, 1);
+  Shape shape(std::max<size_t>(pictureRank(context), 2) - 1, 1);
   shape[0] = -1;
   return context.reshape(vector, shape);
 }
 
 Values addBias(NodeContext& context) {
-  // TF.js ignores the layout here, so models that run there cannot rely on it.
-  const bool honoursLayout = context.graph.dialect == &tensorflowDialect();
-  return binary(context, BinaryKind::Add, context.input(0),
-                honoursLayout ? perChannel(context, context.input(1)) : context.input(1));
+  return binary(context, BinaryKind::Add, context.input(0), perChannel(context, context.input(1)));
 }
 
 ValueId normalize(NodeContext& context, ChannelLine line) {
@@ -163,9 +171,8 @@ ValueId normalize(NodeContext& context, ChannelLine line) {
 
 /// The mean and the variance of each channel of the node's first input.
 std::pair<ValueId, ValueId> momentsOf(NodeContext& context) {
-  const Fact x = context.builder.fact(context.input(0));
   std::vector<int64_t> axes{0};
-  const int64_t rank = x.shape ? std::ssize(*x.shape) : 4;
+  const auto rank = static_cast<int64_t>(pictureRank(context));
   for (int64_t axis = 1; axis < rank - 1; ++axis) axes.push_back(isChannelsFirst(context.node) ? axis + 1 : axis);
   const auto meanOf = [&](ValueId value) {
     return context.add(ops::Reduce(ops::ReduceKind::Mean, false), {value, context.ints(axes)});
@@ -197,8 +204,7 @@ std::pair<ValueId, ValueId> runningMoments(NodeContext& context, ValueId mean, V
 }
 
 Values fusedBatchNorm(NodeContext& context) {
-  // TF.js always uses the stored moments.
-  const bool isTraining = !isTfjs(context) && context.node.boolOr("is_training", true);
+  const bool isTraining = context.node.boolOr("is_training", true);
   const auto [mean, variance] = isTraining ? momentsOf(context) : std::pair(context.input(3), context.input(4));
   const double epsilon = context.node.floatOr("epsilon", 0.0001);
   const ValueId result =

@@ -55,14 +55,13 @@ void addBinary(RuleTable& rules) {
   }
   rules["AddV2"] = ruleFor(Add);
   rules["TruncateDiv"] = truncatedQuotient;
-  // TF.js floors where TensorFlow truncates.
-  rules["RealDiv"] = rules["Div"] = [](NodeContext& context) -> Values {
+  rules["Div"] = ruleFor(Div);
+  rules["Mod"] = ruleFor(TruncateMod);
+  // Only TF.js gives this op a meaning on integers.
+  rules["RealDiv"] = [](NodeContext& context) -> Values {
     const std::vector<ValueId> operands = promoted(context, context.inputs(0, 2));
     const bool floors = isTfjs(context) && isInteger(context.dtype(operands[0]));
     return context.add(ops::Binary(floors ? FloorDiv : Div), operands);
-  };
-  rules["Mod"] = [](NodeContext& context) -> Values {
-    return binary(context, isTfjs(context) ? FloorMod : TruncateMod, context.input(0), context.input(1));
   };
 }
 
@@ -103,6 +102,12 @@ Values select(NodeContext& context) {
   return context.add(ops::Select(context.node.op == "Select"), {condition, choices[0], choices[1]});
 }
 
+/// TF.js holds the result as int32 or float32. A float beyond an integer type's range has no defined cast, so it stays.
+ValueId castToHeldType(NodeContext& context, ValueId x, DType to) {
+  const bool losesBits = elementSize(to) <= 2 && (isFloating(to) || !isFloating(context.dtype(x)));
+  return context.cast(losesBits ? context.cast(x, to) : x, isFloating(to) ? DType::Float32 : DType::Int32);
+}
+
 /// A complex number becomes a real one by losing its imaginary part.
 Values cast(NodeContext& context) {
   const DType to = context.node.typeOr("DstT", DType::Float32);
@@ -110,8 +115,10 @@ Values cast(NodeContext& context) {
   if (context.dtype(x) == to) return x;
   if (to == DType::Complex64)
     return context.add(ops::MakeComplex(), {context.cast(x, DType::Float32), context.scalar(0)});
-  if (context.dtype(x) != DType::Complex64) return context.cast(x, to);
-  return context.cast(context.add(ops::ComplexPart(ops::ComplexPartKind::Real), {x}), to);
+  const bool isComplex = context.dtype(x) == DType::Complex64;
+  const ValueId real = isComplex ? context.add(ops::ComplexPart(ops::ComplexPartKind::Real), {x}) : x;
+  const bool isNumber = isInteger(to) || isFloating(to);
+  return isTfjs(context) && isNumber ? castToHeldType(context, real, to) : context.cast(real, to);
 }
 
 }  // namespace

@@ -33,8 +33,7 @@ Values sparseToDense(NodeContext& context) {
 }
 
 Values oneHot(NodeContext& context) {
-  // TF.js always puts the new axis last.
-  return context.add(ops::OneHot(isTfjs(context) ? -1 : context.node.intOr("axis", -1)), context.inputs(0, 4));
+  return context.add(ops::OneHot(context.node.intOr("axis", -1)), context.inputs(0, 4));
 }
 
 void addSegments(RuleTable& rules) {

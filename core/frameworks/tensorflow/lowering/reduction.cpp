@@ -10,8 +10,8 @@ Values reduce(NodeContext& context, ops::ReduceKind kind) {
   using enum ops::ReduceKind;
   ValueId x = context.input(0);
   if (context.graph.dialect != &tensorflowDialect()) {
-    // TF.js averages in float32, and counts bools as int32.
-    if (kind == Mean) x = context.cast(x, DType::Float32);
+    // Where TensorFlow would refuse the type, TF.js averages in float32, and counts bools as int32.
+    if (kind == Mean && !isInteger(context.node.typeOr("T", context.dtype(x)))) x = context.cast(x, DType::Float32);
     if ((kind == Sum || kind == Prod) && context.dtype(x) == DType::Bool) x = context.cast(x, DType::Int32);
   }
   return context.add(ops::Reduce(kind, context.node.boolOr("keep_dims", false)), {x, context.input(1)});

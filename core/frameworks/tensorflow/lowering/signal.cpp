@@ -1,7 +1,6 @@
 #include "core/program/ops/signal.hpp"
 
 #include "core/frameworks/tensorflow/lowering/families.hpp"
-#include "core/program/ops/movement.hpp"
 #include "core/program/ops/views.hpp"
 
 namespace opscope::lowering::tensorflow {
@@ -9,22 +8,9 @@ namespace {
 
 using ops::FourierKind;
 
-/// TF.js ignores the node's length: it takes the whole last axis, or the even length whose spectrum that is.
-ValueId tfjsLength(NodeContext& context, FourierKind kind) {
-  const ValueId shape = context.add(ops::ShapeOf(), {context.input(0)});
-  const ValueId last =
-      context.add(ops::StridedSlice({.end = 1}), {shape, context.ints({-1}), context.ints({0}), context.ints({1})});
-  if (kind == FourierKind::RealForward) return last;
-  return binary(context, ops::BinaryKind::Mul, binary(context, ops::BinaryKind::Sub, last, context.ints({1})),
-                context.ints({2}));
-}
-
 Rule fourier(FourierKind kind, size_t axes) {
   return [operation = ops::Fourier(kind, axes)](NodeContext& context) -> Values {
-    if (!operation.isReal()) return context.add(operation, {context.input(0)});
-    const bool isTfjsOwn = isTfjs(context) && operation.axes == 1;
-    return context.add(operation,
-                       {context.input(0), isTfjsOwn ? tfjsLength(context, operation.kind) : context.input(1)});
+    return context.add(operation, context.inputs(0, operation.isReal() ? 2 : 1));
   };
 }
 
@@ -35,7 +21,6 @@ Values conjugate(NodeContext& context) {
 }
 
 Values fakeQuantize(NodeContext& context) {
-  if (isTfjs(context)) return context.input(0);
   const Node& node = context.node;
   const ValueId least = context.hasInput(1) ? context.input(1) : context.scalar(node.floatOr("min", -6));
   const ValueId most = context.hasInput(2) ? context.input(2) : context.scalar(node.floatOr("max", 6));

@@ -45,6 +45,12 @@ Tensor listedTensor(const Json& proto, const Shape& shape) {
   return {};
 }
 
+/// A cast to a smaller type wraps or rounds, so that type is kept. The wide ones mean what TF.js makes of them.
+DType castTypeOf(const Json& value) {
+  const DType stored = storedTypeOf(value);
+  return stored == DType::Int64 || stored == DType::Float64 ? narrowed(stored) : stored;
+}
+
 }  // namespace
 
 DType narrowed(DType dtype) {
@@ -89,6 +95,7 @@ Attribute readAttribute(const std::string& name, const Json& value) {
       for (const Json& item : itemsOf(content)) append(attribute, item);
     } else {
       append(attribute, content);
+      if (kind == Kind::Type && name == "DstT") attribute.ints = {static_cast<int64_t>(castTypeOf(content))};
     }
     break;
   }

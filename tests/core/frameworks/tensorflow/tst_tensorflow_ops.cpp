@@ -223,13 +223,33 @@ class TensorFlowOpsTest : public QObject {
 
   void keepsTheMeaningsOfTfjs() {
     const Tensor x = floats({4}, {0.123F, 9, -1, 0});
-    OPSCOPE_VERIFY_CLOSE(runOp(&tfjsDialect(), "FakeQuantWithMinMaxVars", {x, floats({}, {0}), floats({}, {1})}), x);
     OPSCOPE_VERIFY_CLOSE(runOp(&tfjsDialect(), "ArgMax", {x, ints({}, {0})}), ints({}, {1}));
     OPSCOPE_VERIFY_CLOSE(runOp(&tfjsDialect(), "Where", {x}), ints({3, 1}, {0, 1, 2}));
-    QCOMPARE(runOp(&tfjsDialect(), "RFFT", {x, ints({1}, {2})}).shape(), Shape{3});
     OPSCOPE_VERIFY_CLOSE(runOp(&tfjsDialect(), "Conv1D", {floats({1, 4, 1}, {1, 2, 3, 4}), floats({2, 1, 1}, {1, 10})},
                                {Attribute::ofInt("stride", 2)}),
                          floats({1, 2, 1}, {21, 43}));
+  }
+
+  void givesTensorFlowsAnswerWhereTfjsIsWrong() {
+    const Tensor x = floats({1, 2, 1, 2}, {0.123F, 9, -1, 0});
+    const Tensor pair = floats({2}, {1, 2});
+    const Tensor a = ints({2}, {-7, 300});
+    const Tensor b = ints({2}, {2, -1});
+    const std::vector<std::tuple<std::string, std::vector<Tensor>, std::vector<Attribute>>> calls{
+        {"Div", {a, b}, {}},
+        {"Mod", {a, b}, {}},
+        {"Mean", {a, ints({}, {0})}, {}},
+        {"OneHot", {b, ints({}, {3}), ints({}, {1}), ints({}, {0})}, {Attribute::ofInt("axis", 0)}},
+        {"BiasAdd", {x, pair}, {Attribute::ofString("data_format", "NCHW")}},
+        {"FusedBatchNormV3", {x, pair, pair, pair, pair}, {Attribute::ofBool("is_training", true)}},
+        {"FakeQuantWithMinMaxVars", {x, floats({}, {0}), floats({}, {1})}, {}}};
+    for (const auto& [op, inputs, attributes] : calls) {
+      OPSCOPE_VERIFY_CLOSE(runOp(&tfjsDialect(), op, inputs, attributes),
+                           runOp(&tensorflowDialect(), op, inputs, attributes));
+    }
+    QCOMPARE(runOp(&tfjsDialect(), "RFFT", {pair, ints({1}, {4})}).shape(), Shape{3});
+    OPSCOPE_VERIFY_CLOSE(runOp(&tfjsDialect(), "Cast", {a}, {Attribute::ofType("DstT", DType::UInt8)}),
+                         ints({2}, {249, 44}));
   }
 
   void ignoresGammaUnlessTheOldBatchNormScales() {
