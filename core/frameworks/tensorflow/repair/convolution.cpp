@@ -1,62 +1,81 @@
 // Convolutions and what is fused into them, in simpler forms.
 #include <algorithm>
+#include <numeric>
 
-#include "core/frameworks/tensorflow/dialect.hpp"
+#include "core/frameworks/tensorflow/lowering/layout.hpp"
 #include "core/frameworks/tensorflow/repair/rule.hpp"
+#include "core/frameworks/tensorflow/repair/sizes.hpp"
 
 namespace opscope::rewrite {
 namespace {
 
-const std::vector<std::string>& batchNorms() {
-  static const std::vector<std::string> kOps{"BatchNormWithGlobalNormalization", "FusedBatchNorm", "FusedBatchNormV2",
-                                             "FusedBatchNormV3"};
-  return kOps;
-}
+using lowering::tensorflow::isChannelsFirst;
 
-bool isChannelsFirst(const Node& node) { return node.stringOr("data_format", "NHWC") == "NCHW"; }
+/// The order of axes that takes the channels from the second place to the last, or back.
+std::vector<int64_t> movingChannels(size_t rank, bool toEnd) {
+  std::vector<int64_t> order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + 1, toEnd ? order.begin() + 2 : order.end() - 1, order.end());
+  return order;
+}
 
 Results channelsLast(Sketch& sketch) {
   const Node& node = sketch.node;
-  if (!isChannelsFirst(node) || sketch.rank(0).value_or(4) < (node.op == "Conv2DBackpropInput" ? 1 : 4)) return {};
-  std::vector<Attribute> changes{Attribute::ofString("data_format", "NHWC")};
+  const size_t picture = node.op.ends_with("BackpropInput") ? 2 : 0;
+  const size_t rank = node.stringOr("data_format", "").size();
+  if (!isChannelsFirst(node) || (rank != 4 && rank != 5) || sketch.rank(picture).value_or(rank) != rank) return {};
+  std::vector<Attribute> changes{Attribute::ofString("data_format", rank == 4 ? "NHWC" : "NDHWC")};
   for (const char* key : {"strides", "dilations", "ksize", "explicit_paddings"}) {
     std::vector<int64_t> values = node.intsOr(key);
-    const ptrdiff_t perAxis = std::ssize(values) / 4;
+    const auto perAxis = static_cast<ptrdiff_t>(values.size() / rank);
     if (perAxis == 0) continue;
     std::rotate(values.begin() + perAxis, values.begin() + 2 * perAxis, values.end());
     changes.push_back(Attribute::ofInts(key, values));
   }
   std::vector<Expr> operands = sketch.inputs();
-  const size_t picture = node.op == "Conv2DBackpropInput" ? 2 : 0;
-  operands.at(picture) = transpose(operands.at(picture), {0, 2, 3, 1});
-  if (picture != 0) operands[0] = gather(operands[0], sketch.ints({0, 2, 3, 1}), 0);
-  return transpose(sketch.like(node, operands, changes), {0, 3, 1, 2});
+  operands.at(picture) = transpose(operands.at(picture), movingChannels(rank, true));
+  if (picture != 0) operands[0] = gather(operands[0], sketch.ints(movingChannels(rank, true)), 0);
+  for (size_t i = 2; i < operands.size() && node.attribute("fused_ops") != nullptr; ++i) {
+    if (sketch.rank(i) == 3) operands[i] = transpose(operands[i], {1, 2, 0});
+    if (sketch.rank(i) == 4) operands[i] = transpose(operands[i], {0, 2, 3, 1});
+  }
+  Results results = redone(sketch, operands, changes);
+  results[0] = transpose(results[0], movingChannels(rank, false));
+  return results;
 }
 
-Expr applyFused(Sketch& sketch, Expr x, const std::string& op, Expr operand) {
-  if (op == "BiasAdd" || op == "Add") return x + operand;
-  if (op == "Prelu") return sketch.op(op, {x, operand});
-  if (op == "LeakyRelu")
-    return sketch.op(op, {x}, {Attribute::ofFloat("alpha", sketch.node.floatOr("leakyrelu_alpha", 0.2))});
-  return op == "NoOp" ? x : unary(op, x);
+Results biasAsSum(Sketch& sketch) {
+  if (!isChannelsFirst(sketch.node)) return sketch.input(0) + sketch.input(1);
+  Shape shape(std::max<size_t>(inputSizes(sketch, 0).size(), 2) - 1, 1);
+  shape[0] = -1;
+  return sketch.input(0) + reshape(sketch.input(1), shape);
+}
+
+/// `next` hands out the node's operands in turn.
+Expr applyFused(Expr x, const std::string& op, const std::function<Expr()>& next) {
+  Sketch& sketch = *x.sketch;
+  const Node& node = sketch.node;
+  if (op == "BiasAdd" || op == "Add") return x + next();
+  if (op == "Prelu") return sketch.op(op, {x, next()});
+  if (op == "LeakyRelu") return sketch.op(op, {x}, {Attribute::ofFloat("alpha", node.floatOr("leakyrelu_alpha", 0.2))});
+  if (op != "FusedBatchNorm") return op == "NoOp" ? x : unary(op, x);
+  const Expr scale = next();
+  const Expr offset = next();
+  const Expr mean = next();
+  const Expr factor = unary("Rsqrt", next() + node.floatOr("epsilon", 0.0001)) * scale;
+  return x * factor + (offset - mean * factor);
 }
 
 Results unfuse(Sketch& sketch) {
   const Node& node = sketch.node;
   if (isChannelsFirst(node)) return {};
-  Node plain = node;
-  plain.op = node.op == "_FusedMatMul" ? "MatMul" : (node.op == "_FusedConv2D" ? "Conv2D" : "DepthwiseConv2dNative");
-  std::erase_if(plain.attributes, [](const Attribute& attribute) {
-    const std::string& name = attribute.name;
-    return name == "fused_ops" || name == "epsilon" || name == "leakyrelu_alpha" || name == "TArgs" ||
-           name.starts_with("num_") || name == "filter_format";
-  });
+  const Node plain = renamed(
+      node, node.op == "_FusedMatMul" ? "MatMul" : (node.op == "_FusedConv2D" ? "Conv2D" : "DepthwiseConv2dNative"),
+      {"fused_ops", "epsilon", "leakyrelu_alpha", "TArgs", "num_args", "num_host_args", "filter_format"});
   Expr x = sketch.like(plain, {sketch.input(0), sketch.input(1)});
   size_t operand = 2;
-  for (const std::string& op : node.strings("fused_ops")) {
-    const bool takesOperand = op == "BiasAdd" || op == "Add" || op == "Prelu";
-    x = applyFused(sketch, x, op, takesOperand ? sketch.input(operand++) : x);
-  }
+  for (const std::string& op : node.strings("fused_ops"))
+    x = applyFused(x, op, [&] { return sketch.input(operand++); });
   return x;
 }
 
@@ -97,63 +116,20 @@ Results transposedConvolution(Sketch& sketch) {
   return slice(spread, concat({sketch.ints({0}), corner, sketch.ints({0})}), sketch.input(0));
 }
 
-/// A batch norm as x * factor + shift.
-std::optional<std::pair<Expr, Expr>> factorAndShift(Sketch& sketch) {
-  const Node& node = sketch.node;
-  const bool isOld = node.op == batchNorms()[0];
-  if (isChannelsFirst(node) ||
-      (node.boolOr("is_training", false) && sketch.knowledge.graph().dialect == &tensorflowDialect()))
-    return std::nullopt;
-  const Expr variance = sketch.input(isOld ? 2 : 4);
-  Expr factor =
-      unary("Rsqrt", variance + (isOld ? node.floatOr("variance_epsilon", 0.001) : node.floatOr("epsilon", 0.0001)));
-  if (!isOld || node.boolOr("scale_after_normalization", true)) factor = factor * sketch.input(isOld ? 4 : 1);
-  return std::pair(factor, sketch.input(isOld ? 3 : 2) - sketch.input(isOld ? 1 : 3) * factor);
-}
-
-bool hasOneReader(const Graph& graph, TensorRef tensor) {
-  int64_t readers = std::ranges::count(graph.outputs, tensor, &Endpoint::tensor);
-  for (const Node& node : graph.nodes) readers += std::ranges::count(node.inputs, tensor);
-  return readers == 1;
-}
-
-Results foldBatchNorm(Sketch& sketch) {
-  const Graph& graph = sketch.knowledge.graph();
-  const Node& convolution = graph.node(sketch.node.inputs.at(0).node);
-  const bool isDepthwise = convolution.op == "DepthwiseConv2dNative";
-  if ((convolution.op != "Conv2D" && !isDepthwise) || isChannelsFirst(convolution) || convolution.inputs.size() < 2)
-    return {};
-  const Fact& weights = sketch.knowledge.certain.factOf(convolution.inputs[1]);
-  const auto terms = factorAndShift(sketch);
-  if (!terms || !weights.constant || weights.shape->size() != 4 || !hasOneReader(graph, sketch.node.inputs[0]))
-    return {};
-  const Expr factor = isDepthwise ? reshape(terms->first, {(*weights.shape)[2], -1}) : terms->first;
-  const Expr scaled =
-      sketch.like(convolution, {sketch.use(convolution.inputs[0]), sketch.use(convolution.inputs[1]) * factor});
-  return sketch.op("BiasAdd", {scaled, terms->second});
-}
-
-Results expandBatchNorm(Sketch& sketch) {
-  const auto terms = factorAndShift(sketch);
-  return terms ? Results(sketch.input(0) * terms->first + terms->second) : Results();
-}
-
 }  // namespace
-
-Rule batchNormFoldingRule() { return {batchNorms(), "folded into the convolution before it", foldBatchNorm}; }
 
 Rules convolutionRules() {
   return {
       {{"Conv2D", "_FusedConv2D", "DepthwiseConv2dNative", "FusedDepthwiseConv2dNative", "Conv2DBackpropInput",
         "MaxPool", "AvgPool", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3", "DepthToSpace", "SpaceToDepth",
-        "BiasAdd"},
+        "Conv3D", "MaxPool3D", "AvgPool3D", "DepthwiseConv2dNativeBackpropInput"},
        "in NHWC, between transposes",
        channelsLast},
       {{"_FusedConv2D", "FusedDepthwiseConv2dNative", "_FusedMatMul"},
        "with its bias and activation as nodes of their own",
        unfuse},
       {{"Conv2DBackpropInput"}, "as an ordinary convolution whose channels are spread out", transposedConvolution},
-      {batchNorms(), "as a product and a sum", expandBatchNorm},
+      {{"BiasAdd"}, "as a sum", biasAsSum},
   };
 }
 

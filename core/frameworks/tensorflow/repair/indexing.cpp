@@ -1,24 +1,11 @@
 // Ops that move elements, out of gathers, scatters, reshapes and transposes.
 #include "core/frameworks/tensorflow/repair/rule.hpp"
+#include "core/frameworks/tensorflow/repair/sizes.hpp"
 
 namespace opscope::rewrite {
 namespace {
 
 Expr abs(Expr x) { return unary("Abs", x); }
-
-Results resizeNearest(Sketch& sketch) {
-  const bool alignsCorners = sketch.node.boolOr("align_corners", false);
-  Expr x = sketch.input(0);
-  for (const int64_t axis : {1, 2}) {
-    const Expr from = real(sizeOf(sketch.input(0), axis));
-    const Expr to = real(part(sketch.input(1), axis - 1));
-    const Expr scale = alignsCorners ? (from - 1) / binary("Maximum", to - 1, 1) : from / to;
-    Expr position = (sketch.node.boolOr("half_pixel_centers", false) ? countTo(to) + 0.5 : countTo(to)) * scale;
-    if (alignsCorners) position = position + 0.5;
-    x = gather(x, binary("Minimum", unary("Floor", position), from - 1), axis);
-  }
-  return x;
-}
 
 Results mirrorPad(Sketch& sketch) {
   const std::optional<Shape>& paddingShape = sketch.knowledge.likely.factOf(sketch.node.inputs[1]).shape;
@@ -167,33 +154,33 @@ Results countBins(Sketch& sketch) {
   return cast(isBinary ? binary("Minimum", counts, 1) : counts, sketch.input(2).dtype);
 }
 
-/// Each round multiplies by a copy that is shifted twice as far as the last.
-Results runningProduct(Sketch& sketch) {
-  if (!sketch.certainShape(0) || !sketch.constantInput(1)) return {};
-  const Shape& shape = *sketch.certainShape(0);
-  const size_t axis = normalizeAxis(sketch.constantInput(1).integerAt(0), shape.size());
-  const int64_t direction = sketch.node.boolOr("reverse", false) ? 1 : -1;
-  Shape one = shape;
-  one[axis] = 1;
-  const Expr ones = sketch.op("Fill", {sketch.ints(one), sketch.number(1, sketch.input(0).dtype)}, {}, 1);
-  const auto shifted = [&](Expr x, int64_t distance) {
-    std::vector<int64_t> indices(shape[axis]);
-    for (int64_t i = 0; i < shape[axis]; ++i) {
-      const int64_t source = i + direction * distance;
-      indices[i] = source >= 0 && source < shape[axis] ? source : shape[axis];
-    }
-    return gather(concat({x, ones}, static_cast<int64_t>(axis)), sketch.ints(indices), static_cast<int64_t>(axis));
-  };
-  Expr x = sketch.node.boolOr("exclusive", false) ? shifted(sketch.input(0), 1) : sketch.input(0);
-  for (int64_t distance = 1; distance < shape[axis]; distance *= 2) x = x * shifted(x, distance);
-  return x;
+/// A negative id drops its row, so those go to one more segment, which is cut off.
+Results sumSegments(Sketch& sketch) {
+  Shaped x = shapedInput(sketch, 0);
+  const size_t idAxes = inputSizes(sketch, 1).size();
+  if (idAxes > x.sizes.size()) return {};
+  const Size inner = merged(x.sizes, idAxes, x.sizes.size());
+  const Expr count = reshape(whole(sketch.input(2)), {1});
+  const Expr places = binary("Maximum", reshape(whole(sketch.input(1)), {-1, 1}) + 1, 0);
+  const Expr rows = reshaped(x.elements, {merged(x.sizes, 0, idAxes), inner});
+  const Expr sums = scatter(places, rows, concat({count + 1, inner.in(sketch)}));
+  x.sizes.insert(x.sizes.erase(x.sizes.begin(), x.sizes.begin() + static_cast<ptrdiff_t>(idAxes)), Size{1, count});
+  return reshaped(slice(sums, sketch.ints({1, 0}), sketch.ints({-1, -1})), x.sizes);
+}
+
+Results bucketize(Sketch& sketch) {
+  const Attribute* boundaries = sketch.node.attribute("boundaries");
+  if (boundaries == nullptr) return {};
+  const Expr edges =
+      sketch.constant(Tensor::of({std::ssize(boundaries->floats)}, boundaries->floats).converted(DType::Float32));
+  const Expr isPassed = compare("GreaterEqual", reshape(real(sketch.input(0)), {-1, 1}) - edges, 0);
+  return reshapeTo(whole(reduce("Sum", real(isPassed), sketch.ints({1}))), {shapeOf(sketch.input(0))});
 }
 
 }  // namespace
 
 Rules indexingRules() {
   return {
-      {{"ResizeNearestNeighbor"}, "as gathers of rows and columns", resizeNearest},
       {{"MirrorPad"}, "as gathers", mirrorPad},
       {{"SparseToDense"}, "from ScatterNd", sparseToDense},
       {{"TensorScatterUpdate", "TensorScatterAdd", "TensorScatterSub"}, "from ScatterNd", scatterIntoTensor},
@@ -202,7 +189,8 @@ Rules indexingRules() {
       {{"SpaceToDepth", "DepthToSpace"}, "as a transpose", moveDepth},
       {{"LowerBound", "UpperBound"}, "as a count of comparisons", countBounds},
       {{"Bincount", "DenseBincount"}, "as a count of comparisons", countBins},
-      {{"Cumprod"}, "as products of shifted copies", runningProduct},
+      {{"Bucketize"}, "as a count of comparisons", bucketize},
+      {{"UnsortedSegmentSum"}, "from ScatterNd", sumSegments},
   };
 }
 

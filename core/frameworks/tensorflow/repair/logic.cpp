@@ -1,8 +1,8 @@
-// Logic and tests, and the faults that concern types and broadcasting rather than one op.
-#include <algorithm>
+// Logic and tests, and the faults that concern broadcasting rather than one op.
 #include <limits>
 
 #include "core/frameworks/tensorflow/repair/rule.hpp"
+#include "core/frameworks/tensorflow/repair/sizes.hpp"
 
 namespace opscope::rewrite {
 namespace {
@@ -13,11 +13,6 @@ Expr magnitude(Sketch& sketch) { return unary("Abs", real(sketch.input(0))); }
 
 Expr countOf(Sketch& sketch, Expr ones) {
   return reduce("Sum", ones, sketch.input(1), sketch.node.boolOr("keep_dims", false));
-}
-
-Expr resultTyped(Sketch& sketch, Expr result) {
-  result.dtype = sketch.knowledge.certain.factOf({sketch.id()}).dtype;
-  return result;
 }
 
 Results castToBool(Sketch& sketch) {
@@ -44,46 +39,36 @@ Results broadcastFirst(Sketch& sketch) {
 
 Results broadcastByProduct(Sketch& sketch) {
   const Expr ones = sketch.op("Fill", {whole(sketch.input(1)), sketch.number(1)}, {}, 1);
-  const Expr spread = real(sketch.input(0)) * ones;
-  return sketch.input(0).dtype == DType::Bool ? compare("Greater", spread, 0) : cast(spread, sketch.input(0).dtype);
-}
-
-Results selectBools(Sketch& sketch) {
-  if (sketch.input(1).dtype != DType::Bool) return {};
-  const std::vector<Expr> operands{sketch.input(0), real(sketch.input(1)), real(sketch.input(2))};
-  return compare("Greater", sketch.like(sketch.node, operands, {Attribute::ofType("T", DType::Float32)}), 0);
+  return castBack(real(sketch.input(0)) * ones, sketch.input(0).dtype);
 }
 
 Results oneHot(Sketch& sketch) {
-  if (sketch.node.intOr("axis", -1) != -1) return {};
-  const Expr indices = sketch.op("ExpandDims", {real(sketch.input(0)), sketch.number(-1, DType::Int32)});
-  const Expr isHot = real(compare("Equal", indices - countTo(sketch.input(1)), 0));
-  return cast(isHot * real(sketch.input(2)) + (1 - isHot) * real(sketch.input(3)), sketch.input(2).dtype);
+  const int64_t axis = sketch.node.intOr("axis", -1);
+  const auto choose = [&](Expr distances) {
+    const Expr isHot = real(compare("Equal", distances, 0));
+    return castBack(isHot * real(sketch.input(2)) + (1 - isHot) * real(sketch.input(3)), sketch.input(2).dtype);
+  };
+  const Expr places = countTo(sketch.input(1));
+  if (axis == -1)
+    return choose(sketch.op("ExpandDims", {real(sketch.input(0)), sketch.number(-1, DType::Int32)}) - places);
+  Shaped indices = shapedInput(sketch, 0);
+  const size_t place = normalizeAxis(axis, indices.sizes.size() + 1);
+  const Expr chosen = choose(real(indices.around(place, place)) - reshape(places, {-1, 1}));
+  indices.sizes.insert(indices.sizes.begin() + static_cast<ptrdiff_t>(place), Size{1, shapeOf(places)});
+  return reshaped(chosen, indices.sizes);
 }
 
-/// `operands` of the inputs are numbers; the rest are axes or sizes.
-Rule throughFloats(std::vector<std::string> ops, size_t operands) {
-  return {std::move(ops), "on floats, which is exact up to 16,777,216", [operands](Sketch& sketch) -> Results {
-            std::vector<Expr> inputs = sketch.inputs();
-            const auto numbers = std::span(inputs).first(std::min(operands, inputs.size()));
-            if (std::ranges::all_of(numbers, isFloating, &Expr::dtype)) return {};
-            for (Expr& number : numbers) number = real(number);
-            const Expr result = sketch.like(sketch.node, inputs, {Attribute::ofType("T", DType::Float32)});
-            const DType wanted = resultTyped(sketch, result).dtype;
-            const bool givesIndicesOrTests =
-                sketch.node.op.starts_with("Arg") || (wanted == DType::Bool && operands == 2);
-            if (givesIndicesOrTests) return result;
-            return wanted == DType::Bool ? compare("Greater", result, 0) : cast(result, wanted);
-          }};
+Results fillLike(Sketch& sketch) {
+  const Expr x = sketch.input(0);
+  return sketch.op("Fill", {shapeOf(x), sketch.number(sketch.node.op == "OnesLike" ? 1 : 0, x.dtype)}, {}, 1);
 }
 
 }  // namespace
 
 Rules logicRules() {
-  const std::vector<std::string> binaries{"Add",   "AddV2",    "Sub",  "Mul",       "Maximum", "Minimum",     "Pow",
-                                          "Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"};
-  std::vector<std::string> broadcasting = binaries;
-  broadcasting.insert(broadcasting.end(), {"LogicalAnd", "LogicalOr", "SelectV2", "RealDiv", "Div"});
+  const std::vector<std::string> broadcasting{
+      "Add",  "AddV2",     "Sub",     "Mul",          "Maximum",    "Minimum",   "Pow",      "Equal",  "NotEqual",
+      "Less", "LessEqual", "Greater", "GreaterEqual", "LogicalAnd", "LogicalOr", "SelectV2", "RealDiv"};
   return {
       {{"LogicalNot"}, "as a comparison", [](Sketch& s) -> Results { return compare("Equal", real(s.input(0)), 0); }},
       {{"LogicalOr"},
@@ -107,15 +92,10 @@ Rules logicRules() {
       {{"EnsureShape", "CheckNumerics", "PreventGradient", "GuaranteeConst"},
        "dropped",
        [](Sketch& s) -> Results { return s.input(0); }},
-      {{"Select", "SelectV2"}, "of bools on floats", selectBools},
+      {{"ZerosLike", "OnesLike"}, "as a Fill", fillLike},
       {{"OneHot"}, "as a comparison", oneHot},
       {broadcasting, "on operands that are broadcast first", broadcastFirst},
       {{"BroadcastTo"}, "as a product with ones", broadcastByProduct},
-      throughFloats({"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "Conv2D"}, 2),
-      throughFloats(binaries, 2),
-      throughFloats({"MaxPool", "AvgPool", "Sum", "Prod", "Max", "Min", "ArgMax", "Cumsum", "Relu", "Relu6", "Floor",
-                     "Tile", "Transpose", "Pad", "ReverseV2", "StridedSlice", "DepthToSpace"},
-                    1),
   };
 }
 

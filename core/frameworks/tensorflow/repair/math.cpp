@@ -1,7 +1,7 @@
 // Activations and maths out of exponentials, logarithms and arithmetic.
+#include <cmath>
 #include <numbers>
 
-#include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tensorflow/repair/rule.hpp"
 
 namespace opscope::rewrite {
@@ -36,12 +36,10 @@ Expr angle(Expr y, Expr x) {
   return withSignOf(result, y);
 }
 
-/// Abramowitz and Stegun 7.1.26.
-Expr errorFunction(Expr x) {
+/// erfc(|x|), by Abramowitz and Stegun 7.1.26.
+Expr errorTail(Expr x) {
   const Expr t = 1 / (abs(x) * 0.3275911 + 1);
-  const Expr tail =
-      t * polynomial(t, {1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592}) * exp(0 - x * x);
-  return withSignOf(1 - tail, x);
+  return t * polynomial(t, {1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592}) * exp(0 - x * x);
 }
 
 Expr otherSide(Expr x) { return sqrt((1 - x) * (x + 1)); }
@@ -49,27 +47,6 @@ Expr otherSide(Expr x) { return sqrt((1 - x) * (x + 1)); }
 Rule formula(std::vector<std::string> ops, std::string label, Expr (*function)(Expr)) {
   return {std::move(ops), std::move(label),
           [function](Sketch& sketch) -> Results { return function(real(sketch.input(0))); }};
-}
-
-/// Floats are exact only up to 2^24, so the quotient is estimated, and then corrected from its exact remainder.
-Expr floorDivide(Expr a, Expr b) {
-  const auto estimate = [&](Expr dividend) { return unary("Floor", real(dividend) / real(b)); };
-  if (!isInteger(a.dtype) || !isInteger(b.dtype)) return estimate(a);
-  const Expr quotient = cast(estimate(a), a.dtype);
-  return quotient + cast(estimate(a - quotient * b), a.dtype);
-}
-
-Results remainder(Sketch& sketch) {
-  // TensorFlow's Mod truncates, where TF.js's floors.
-  if (sketch.node.op == "Mod" && sketch.knowledge.graph().dialect == &tensorflowDialect()) return {};
-  return sketch.input(0) - floorDivide(sketch.input(0), sketch.input(1)) * sketch.input(1);
-}
-
-Results divideIntegers(Sketch& sketch) {
-  const bool floors =
-      sketch.node.op == "FloorDiv" || (sketch.knowledge.graph().dialect != &tensorflowDialect() &&
-                                       isInteger(sketch.input(0).dtype) && isInteger(sketch.input(1).dtype));
-  return floors ? Results(floorDivide(sketch.input(0), sketch.input(1))) : Results();
 }
 
 Results divideOrZero(Sketch& sketch) {
@@ -91,6 +68,44 @@ Results leaky(Sketch& sketch) {
   return positivePart(x) + negativePart(x) * slope;
 }
 
+Results softmax(Sketch& sketch) {
+  const Expr last = sketch.ints({-1});
+  const Expr shifted = sketch.input(0) - reduce("Max", sketch.input(0), last, true);
+  const Expr powers = exp(shifted);
+  const Expr total = reduce("Sum", powers, last, true);
+  return sketch.node.op == "Softmax" ? powers / total : shifted - log(total);
+}
+
+/// x times f(y), or x over y, and 0 wherever x is.
+Results guardedByZero(Sketch& sketch) {
+  const std::string& op = sketch.node.op;
+  const Expr x = sketch.input(op == "MulNoNan" ? 1 : 0);
+  Expr y = sketch.input(op == "MulNoNan" ? 0 : 1);
+  if (op.starts_with("Xlog")) y = unary(op == "Xlogy" ? "Log" : "Log1p", y);
+  const Expr result = op == "Xdivy" ? x / y : x * y;
+  const Expr spread = sketch.op("BroadcastTo", {x, shapeOf(result)});
+  return select(compare("Equal", spread, 0), spread, result);
+}
+
+/// In the order of TensorFlow's kernel, so that ties fall the same way.
+Results fakeQuantize(Sketch& sketch) {
+  const Node& node = sketch.node;
+  const bool hasRange = node.inputs.size() > 2;
+  const Expr least = hasRange ? sketch.input(1) : sketch.number(node.floatOr("min", -6));
+  const Expr most = hasRange ? sketch.input(2) : sketch.number(node.floatOr("max", 6));
+  const Expr lowest = sketch.number(node.boolOr("narrow_range", false) ? 1 : 0);
+  const Expr highest = sketch.number(std::exp2(static_cast<double>(node.intOr("num_bits", 8))) - 1);
+  const auto nearest = [](Expr x) { return unary("Floor", x + 0.5); };
+  const Expr span = binary("Maximum", most - least, 1e-30);
+  const Expr step = span / (highest - lowest);
+  // The range moves a little, so that zero is one of the levels.
+  const Expr zeroLevel = nearest(clamped(lowest - least / step, lowest, highest));
+  const Expr low = (lowest - zeroLevel) * step;
+  return nearest((clamped(sketch.input(0), low, (highest - zeroLevel) * step) - low) * ((highest - lowest) / span)) *
+             step +
+         low;
+}
+
 Rules activations() {
   constexpr double kSeluScale = 1.0507009873554805;
   constexpr double kSeluAlpha = 1.6732632423543772;
@@ -100,7 +115,10 @@ Rules activations() {
               [](Expr x) { return (positivePart(x) + (exp(negativePart(x)) - 1) * kSeluAlpha) * kSeluScale; }),
       formula({"Softplus"}, "from Exp and Log", [](Expr x) { return positivePart(x) + log(exp(0 - abs(x)) + 1); }),
       formula({"Softsign"}, "as a division", [](Expr x) { return x / (abs(x) + 1); }),
-      formula({"Erf"}, "as a polynomial, within 0.000001", errorFunction),
+      formula({"Erf"}, "as a polynomial, within 0.000001", [](Expr x) { return withSignOf(1 - errorTail(x), x); }),
+      formula({"Erfc"}, "as a polynomial, within 0.000001",
+              [](Expr x) { return withSignOf(errorTail(x), x) + isNegative(x) * 2; }),
+      {{"Softmax", "LogSoftmax"}, "from Exp and Sum", softmax},
       {{"LeakyRelu", "Prelu"}, "from Maximum and Minimum", leaky},
   };
 }
@@ -137,9 +155,15 @@ Rules arithmetic() {
       {{"Neg"}, "as a subtraction", keepingType([](Expr x) { return 0 - x; })},
       {{"Abs"}, "from Maximum", keepingType([](Expr x) { return binary("Maximum", x, 0 - x); })},
       {{"Square"}, "as a product", keepingType([](Expr x) { return x * x; })},
-      {{"Round", "Rint"}, "from Floor", roundToEven},
-      {{"FloorMod", "Mod"}, "from a division", remainder},
-      {{"FloorDiv", "RealDiv", "Div"}, "through floats", divideIntegers},
+      {{"Relu"}, "from Maximum", keepingType(positivePart)},
+      {{"Relu6"}, "from Maximum and Minimum", keepingType([](Expr x) {
+         return binary("Minimum", positivePart(x), 6);
+       })},
+      {{"Round"}, "from Floor", roundToEven},
+      {{"Xdivy", "Xlogy", "Xlog1py", "MulNoNan"}, "as a choice of 0", guardedByZero},
+      {{"FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"},
+       "from Floor",
+       fakeQuantize},
       {{"DivNoNan"}, "as a guarded division", divideOrZero},
       {{"SquaredDifference"},
        "as a product",
@@ -149,11 +173,14 @@ Rules arithmetic() {
        }},
       {{"ClipByValue"},
        "from Maximum and Minimum",
-       [](Sketch& s) -> Results { return binary("Maximum", binary("Minimum", s.input(0), s.input(2)), s.input(1)); }},
+       [](Sketch& s) -> Results { return clamped(s.input(0), s.input(1), s.input(2)); }},
       {{"EuclideanNorm"},
        "from Sum",
        [](Sketch& s) -> Results {
-         return sqrt(reduce("Sum", real(s.input(0)) * real(s.input(0)), s.input(1), s.node.boolOr("keep_dims", false)));
+         const Expr x = s.input(0);
+         const Expr squares = reduce("Sum", real(x) * real(x), s.input(1), s.node.boolOr("keep_dims", false));
+         // The half keeps a driver's root of a square from falling just short.
+         return isFloating(x.dtype) ? sqrt(squares) : cast(sqrt(squares + 0.5), x.dtype);
        }},
       {{"LinSpace"},
        "from Range",

@@ -13,6 +13,11 @@ struct Results : std::vector<Expr> {
   Results(std::initializer_list<Expr> all) : vector(all) {}
 };
 
+/// The outputs of a node that stands for the sketch's own, with their types.
+Results portsOf(Expr first);
+/// A copy of the sketch's node, on other operands.
+Results redone(Sketch& sketch, const std::vector<Expr>& operands, const std::vector<Attribute>& changes = {});
+
 /// One way to do a node's work with other ops.
 struct Rule {
   std::vector<std::string> ops;  ///< none means any
@@ -30,12 +35,22 @@ const Rules& repairRules();
 
 // A file for each family.
 Rule foldingRule();
+Rule emptinessRule();
 Rule batchNormFoldingRule();
+Rules spellingRules();
+Rules rankRules();
 Rules mathRules();
+Rules integerRules();
 Rules logicRules();
+Rules axisRules();
+Rules slicingRules();
 Rules indexingRules();
+Rules samplingRules();
 Rules convolutionRules();
+Rules normalizationRules();
+Rules slidingRules();
 Rules windowRules();
 Rules matrixRules();
+Rules typeRules();
 
 }  // namespace opscope::rewrite

@@ -1,5 +1,8 @@
 #include "core/frameworks/tensorflow/repair/sketch.hpp"
 
+#include <algorithm>
+
+#include "core/frameworks/tensorflow/repair/defaults.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::rewrite {
@@ -16,11 +19,6 @@ std::vector<Attribute> typeAttributes(const std::string& op, DType dtype, size_t
   if (op == "ScatterNd") attributes.push_back(int32("Tindices"));
   if (op == "ConcatV2") attributes.push_back(Attribute::ofInt("N", static_cast<int64_t>(operands) - 1));
   return attributes;
-}
-
-Expr retyped(Expr x, DType dtype) {
-  x.dtype = dtype;
-  return x;
 }
 
 }  // namespace
@@ -47,10 +45,10 @@ Expr Sketch::use(TensorRef tensor) {
   const Fact& fact = knowledge.certain.factOf(tensor);
   const DType dtype = fact.dtype == DType::Unknown ? node.typeOr("T", DType::Float32) : fact.dtype;
   const Expr stand =
-      fact.constant ? constant(fact.constant.tensor()) : add(makePlaceholder("", dtype, fact.shape), {}, dtype);
+      fact.constant ? constant(fact.constant.tensor()) : add(makePlaceholder("", dtype, fact.knownShape()), {}, dtype);
   if (!fact.constant) {
     patch_.fragment.inputs.push_back({stand.tensor});
-    patch_.likelyInputs.push_back({stand.tensor, dtype, knowledge.likely.factOf(tensor).shape});
+    patch_.likelyInputs.push_back({stand.tensor, dtype, knowledge.likely.factOf(tensor).knownShape()});
   }
   patch_.sources[stand.tensor.node] = tensor;
   return used_[tensor] = stand;
@@ -62,11 +60,12 @@ Tensor Sketch::constantInput(size_t index) const {
 }
 
 std::optional<size_t> Sketch::rank(size_t index) const {
-  const std::optional<Shape>& shape = knowledge.likely.factOf(inputRef(index)).shape;
+  const PartialShape& shape = knowledge.likely.factOf(inputRef(index)).knownShape();
   return shape ? std::optional(shape->size()) : std::nullopt;
 }
 
 Expr Sketch::add(Node added, const std::vector<Expr>& operands, DType dtype) {
+  addDefaults(added);
   added.name = std::to_string(patch_.fragment.nodes.size());
   for (const Expr& operand : operands) added.inputs.push_back(operand.tensor);
   return {this, {patch_.fragment.add(std::move(added))}, dtype};
@@ -99,8 +98,8 @@ Patch Sketch::finish(std::string label, const std::vector<Expr>& results) {
 Expr unary(const std::string& op, Expr x) { return x.sketch->op(op, {x}); }
 Expr binary(const std::string& op, Expr a, Expr b) { return a.sketch->op(op, {a, b}, {}, isFloating(b.dtype) ? 1 : 0); }
 Expr binary(const std::string& op, Expr a, double b) { return binary(op, a, a.sketch->number(b, a.dtype)); }
-Expr compare(const std::string& op, Expr a, Expr b) { return retyped(binary(op, a, b), DType::Bool); }
-Expr compare(const std::string& op, Expr a, double b) { return retyped(binary(op, a, b), DType::Bool); }
+Expr compare(const std::string& op, Expr a, Expr b) { return binary(op, a, b).as(DType::Bool); }
+Expr compare(const std::string& op, Expr a, double b) { return binary(op, a, b).as(DType::Bool); }
 
 Expr operator+(Expr a, Expr b) { return binary("Add", a, b); }
 Expr operator-(Expr a, Expr b) { return binary("Sub", a, b); }
@@ -115,10 +114,10 @@ Expr operator/(double a, Expr b) { return b.sketch->number(a, b.dtype) / b; }
 
 Expr cast(Expr x, DType to) {
   if (x.dtype == to) return x;
-  return retyped(x.sketch->op("Cast", {x}, {Attribute::ofType("SrcT", x.dtype), Attribute::ofType("DstT", to)}), to);
+  return x.sketch->op("Cast", {x}, {Attribute::ofType("SrcT", x.dtype), Attribute::ofType("DstT", to)}).as(to);
 }
 
-Expr shapeOf(Expr x) { return retyped(unary("Shape", x), DType::Int32); }
+Expr shapeOf(Expr x) { return unary("Shape", x).as(DType::Int32); }
 
 Expr part(Expr vector, int64_t first, int64_t count) {
   return slice(vector, vector.sketch->ints({first}), vector.sketch->ints({count}));
@@ -158,6 +157,21 @@ Expr countTo(Expr count) {
 
 Expr reduce(const std::string& op, Expr x, Expr axes, bool keepDims) {
   return x.sketch->op(op, {x, axes}, {Attribute::ofBool("keep_dims", keepDims)});
+}
+
+Expr select(Expr condition, Expr whereTrue, Expr whereFalse) {
+  return condition.sketch->op("SelectV2", {condition, whereTrue, whereFalse}, {}, 1);
+}
+
+Expr clamped(Expr x, Expr least, Expr most) { return binary("Maximum", binary("Minimum", x, most), least); }
+
+Expr castBack(Expr floats, DType to) { return to == DType::Bool ? compare("NotEqual", floats, 0) : cast(floats, to); }
+
+Node renamed(Node node, std::string op, const std::vector<std::string_view>& dropped) {
+  node.op = std::move(op);
+  std::erase_if(node.attributes,
+                [&](const Attribute& attribute) { return std::ranges::count(dropped, attribute.name) > 0; });
+  return node;
 }
 
 }  // namespace opscope::rewrite

@@ -12,6 +12,9 @@ struct Expr {
   Sketch* sketch = nullptr;
   TensorRef tensor;
   DType dtype = DType::Float32;
+
+  /// For the result of an op whose type is not that of its operands.
+  Expr as(DType type) const { return {sketch, tensor, type}; }
 };
 
 /// Builds the patch for one node, in TensorFlow's ops. Rules work out sizes with ops too: where the shapes are
@@ -34,6 +37,8 @@ class Sketch {
     return knowledge.certain.factOf(inputRef(index)).shape;
   }
   std::optional<size_t> rank(size_t index) const;
+  /// What is certain of the node's outputs, by port.
+  const std::vector<Fact>& results() const { return knowledge.certain.facts[id()]; }
 
   /// A node whose first output has the type of `typed`, by default its first input. Type attributes are filled in.
   Expr op(const std::string& name, const std::vector<Expr>& operands, std::vector<Attribute> attributes = {},
@@ -94,5 +99,13 @@ Expr gather(Expr x, Expr indices, int64_t axis);
 /// 0, 1, ... up to a count that has one element, as floats.
 Expr countTo(Expr count);
 Expr reduce(const std::string& op, Expr x, Expr axes, bool keepDims = false);
+/// All three operands broadcast.
+Expr select(Expr condition, Expr whereTrue, Expr whereFalse);
+Expr clamped(Expr x, Expr least, Expr most);
+/// As `cast`, but to bool by a comparison.
+Expr castBack(Expr floats, DType to);
+
+/// The node as another op, without the attributes that this one lacks.
+Node renamed(Node node, std::string op, const std::vector<std::string_view>& dropped = {});
 
 }  // namespace opscope::rewrite

@@ -1,30 +1,16 @@
-// The rarer sliding windows, out of the common ones.
+// Sliding windows out of simpler ones, or out of shifted copies of the input.
 #include <limits>
 
+#include "core/frameworks/tensorflow/lowering/layout.hpp"
+#include "core/frameworks/tensorflow/repair/geometry.hpp"
 #include "core/frameworks/tensorflow/repair/rule.hpp"
-#include "core/program/ops/convolution.hpp"
+#include "core/frameworks/tensorflow/repair/sizes.hpp"
+#include "core/tensor/error.hpp"
 
 namespace opscope::rewrite {
 namespace {
 
-/// Far more taps than this would make a patch larger than the model.
-constexpr int64_t kMostTaps = 128;
-
-ops::AxisGeometry geometryOf(const Node& node, size_t axis, int64_t input, int64_t kernel, const char* dilations) {
-  const ops::WindowAxis movement{node.intsOr("strides").at(axis), node.intsOr(dilations, {1, 1, 1, 1, 1}).at(axis)};
-  return ops::resolveAxis(node.stringOr("padding", "VALID") == "SAME" ? ops::Padding::Same : ops::Padding::Valid,
-                          movement, input, kernel);
-}
-
-/// What one tap of the window sees along an axis. x has one more element there, which stands for the padding.
-Expr tapOf(Expr x, int64_t axis, const ops::AxisGeometry& geometry, int64_t tap) {
-  std::vector<int64_t> indices(geometry.output);
-  for (int64_t i = 0; i < geometry.output; ++i) {
-    const int64_t source = i * geometry.stride + tap * geometry.dilation - geometry.padBefore;
-    indices[i] = source >= 0 && source < geometry.input ? source : geometry.input;
-  }
-  return gather(x, x.sketch->ints(indices), axis);
-}
+constexpr double kLowest = std::numeric_limits<float>::lowest();
 
 std::vector<Attribute> planeAttributes(const Node& node, const std::vector<const char*>& keys) {
   std::vector<Attribute> attributes{Attribute::ofString("padding", node.stringOr("padding", "VALID")),
@@ -57,7 +43,7 @@ Results convolveVolume(Sketch& sketch) {
   if (!isPlainVolume(sketch) || !sketch.certainShape(1) || sketch.certainShape(1)->at(0) > kMostTaps) return {};
   const Shape& shape = *sketch.certainShape(0);
   const Shape& kernel = *sketch.certainShape(1);
-  const ops::AxisGeometry depth = geometryOf(sketch.node, 1, shape[1], kernel[0], "dilations");
+  const ops::AxisGeometry depth = geometryOf(sketch.node, 1, shape[1], kernel[0]);
   const Expr padded = pad(reshape(sketch.input(0), {shape[0], shape[1], -1, shape[4]}), {0, 0, 0, 1, 0, 0, 0, 0});
   std::vector<Expr> taps;
   taps.reserve(kernel[0]);
@@ -84,26 +70,102 @@ Results poolVolume(Sketch& sketch) {
   return reshapeTo(pooled, {sketch.ints({shape[0], -1}), part(shapeOf(planes), 1, 3)});
 }
 
-Results dilate(Sketch& sketch) {
-  if (!sketch.certainShape(0) || !sketch.certainShape(1)) return {};
-  const Shape& shape = *sketch.certainShape(0);
-  const Shape& kernel = *sketch.certainShape(1);
-  if (kernel.at(0) * kernel.at(1) > kMostTaps) return {};
-  const ops::AxisGeometry down = geometryOf(sketch.node, 1, shape.at(1), kernel[0], "rates");
-  const ops::AxisGeometry across = geometryOf(sketch.node, 2, shape.at(2), kernel[1], "rates");
-  const Expr border = sketch.constant(Tensor::ofInts({0, 0, 0, 1, 0, 1, 0, 0}).reshaped({4, 2}));
-  const Expr padded =
-      sketch.op("PadV2", {sketch.input(0), border, sketch.number(std::numeric_limits<float>::lowest())});
-  std::optional<Expr> largest;
-  for (int64_t y = 0; y < kernel[0]; ++y) {
-    const Expr rows = tapOf(padded, 1, down, y);
-    for (int64_t x = 0; x < kernel[1]; ++x) {
-      const Expr tap =
-          tapOf(rows, 2, across, x) + slice(sketch.input(1), sketch.ints({y, x, 0}), sketch.ints({1, 1, -1}));
-      largest = largest ? binary("Maximum", *largest, tap) : tap;
-    }
+/// What each tap of a window sees of a picture, row by row. Beyond the picture it sees `border`.
+std::vector<Expr> tapsOf(Expr x, const Sizes& sizes, int64_t height, int64_t width, double border) {
+  Sketch& sketch = *x.sketch;
+  if (lowering::tensorflow::isChannelsFirst(sketch.node) || sizes.size() != 4 || height < 1 || width < 1 ||
+      height > kMostTaps / width)
+    fail("its window cannot be taken apart");
+  const ops::AxisGeometry down = geometryOf(sketch.node, 1, sizes[1].number(), height);
+  const ops::AxisGeometry across = geometryOf(sketch.node, 2, sizes[2].number(), width);
+  const Expr margins = sketch.constant(Tensor::ofInts({0, 0, 0, 1, 0, 1, 0, 0}).reshaped({4, 2}));
+  const Expr padded = sketch.op("PadV2", {x, margins, sketch.number(border, x.dtype)});
+  std::vector<Expr> taps;
+  for (int64_t row = 0; row < height; ++row) {
+    const Expr rows = tapOf(padded, 1, down, row);
+    for (int64_t column = 0; column < width; ++column) taps.push_back(tapOf(rows, 2, across, column));
   }
-  return largest ? Results(*largest) : Results();
+  return taps;
+}
+
+Expr combined(const std::string& op, const std::vector<Expr>& terms) {
+  Expr result = terms.at(0);
+  for (size_t i = 1; i < terms.size(); ++i) result = binary(op, result, terms[i]);
+  return result;
+}
+
+Results dilate(Sketch& sketch) {
+  const Sizes kernel = inputSizes(sketch, 1);
+  std::vector<Expr> taps =
+      tapsOf(real(sketch.input(0)), inputSizes(sketch, 0), kernel.at(0).number(), kernel.at(1).number(), kLowest);
+  const Expr weights = reshaped(real(sketch.input(1)), {kernel[0] * kernel[1], kernel.at(2)});
+  for (int64_t tap = 0; tap < std::ssize(taps); ++tap)
+    taps[tap] = taps[tap] + slice(weights, sketch.ints({tap, 0}), sketch.ints({1, -1}));
+  return cast(combined("Maximum", taps), sketch.input(0).dtype);
+}
+
+Results poolByTaps(Sketch& sketch) {
+  const Node& node = sketch.node;
+  const Shaped x = shapedInput(sketch, 0);
+  if (!isFloating(x.elements.dtype) || entryOf(node, "ksize", 3) != 1) return {};
+  const auto tapsIn = [&](Expr picture, double border) {
+    return tapsOf(picture, x.sizes, entryOf(node, "ksize", 1), entryOf(node, "ksize", 2), border);
+  };
+  if (node.op == "MaxPool") return combined("Maximum", tapsIn(x.elements, kLowest));
+  const Expr plane = vectorOf(sketch, {Size{}, x.sizes.at(1), x.sizes.at(2), Size{}});
+  const Expr ones = sketch.op("Fill", {plane, sketch.number(1, x.elements.dtype)}, {}, 1);
+  return combined("Add", tapsIn(x.elements, 0)) / combined("Add", tapsIn(ones, 0));
+}
+
+/// The places are pooled beside the values. The first tap that holds the maximum names it.
+Results poolWithPlaces(Sketch& sketch) {
+  const Node& node = sketch.node;
+  const Shaped x = shapedInput(sketch, 0);
+  const auto tapsIn = [&](Expr picture) {
+    return tapsOf(picture, x.sizes, entryOf(node, "ksize", 1), entryOf(node, "ksize", 2),
+                  picture.dtype == DType::Int32 ? 0 : kLowest);
+  };
+  const std::vector<Expr> taps = tapsIn(real(x.elements));
+  Sizes counted = x.sizes;
+  if (!node.boolOr("include_batch_in_index", false)) counted[0] = {};
+  const std::vector<Expr> places = tapsIn(reshaped(placesIn(sketch, merged(counted, 0, 4)), counted));
+  const Expr largest = combined("Maximum", taps);
+  Expr place = sketch.number(0, DType::Int32);
+  for (size_t tap = taps.size(); tap-- > 0;) place = select(compare("Equal", taps[tap], largest), places[tap], place);
+  return {cast(largest, x.elements.dtype), cast(place, sketch.results().at(1).dtype)};
+}
+
+Results poolChannels(Sketch& sketch) {
+  const int64_t group = entryOf(sketch.node, "ksize", 3);
+  if (lowering::tensorflow::isChannelsFirst(sketch.node) || group == 1) return {};
+  const Expr largest = reduce("Max", reshape(sketch.input(0), {-1, group}), sketch.ints({1}));
+  return reshapeTo(largest, {part(shapeOf(sketch.input(0)), 0, 3), sketch.ints({-1})});
+}
+
+Results cutPatches(Sketch& sketch) {
+  const Node& node = sketch.node;
+  return concat(
+      tapsOf(sketch.input(0), inputSizes(sketch, 0), entryOf(node, "ksizes", 1), entryOf(node, "ksizes", 2), 0), 3);
+}
+
+Results convolveByTaps(Sketch& sketch) {
+  const Sizes sizes = inputSizes(sketch, 0);
+  const Sizes kernel = inputSizes(sketch, 1);
+  std::vector<Expr> taps = tapsOf(sketch.input(0), sizes, kernel.at(0).number(), kernel.at(1).number(), 0);
+  const int64_t channels = kernel.at(2).number();
+  if (!sizes[3].is(channels)) return {};
+  const Expr places = part(shapeOf(taps[0]), 0, 3);
+  if (sketch.node.op == "Conv2D") {
+    const Size depth = merged(kernel, 0, 3);
+    const Expr product = binary("MatMul", reshape(concat(taps, 3), {-1, depth.number()}),
+                                reshaped(sketch.input(1), {depth, kernel.at(3)}));
+    return reshapeTo(product, {places, kernel[3].in(sketch)});
+  }
+  const Expr weights = reshaped(sketch.input(1), {kernel[0] * kernel[1], kernel[2], kernel.at(3)});
+  for (int64_t tap = 0; tap < std::ssize(taps); ++tap)
+    taps[tap] =
+        reshape(taps[tap], {-1, channels, 1}) * slice(weights, sketch.ints({tap, 0, 0}), sketch.ints({1, -1, -1}));
+  return reshapeTo(combined("Add", taps), {places, (kernel[2] * kernel[3]).in(sketch)});
 }
 
 Results normalizeLocally(Sketch& sketch) {
@@ -122,6 +184,11 @@ Results normalizeLocally(Sketch& sketch) {
 Rules windowRules() {
   return {
       {{"MaxPool", "AvgPool"}, "of one element as gathers", poolOfOne},
+      {{"MaxPool"}, "over channels as a Max", poolChannels},
+      {{"MaxPoolWithArgmax"}, "from shifted copies", poolWithPlaces},
+      {{"MaxPool", "AvgPool"}, "from shifted copies", poolByTaps},
+      {{"Conv2D", "DepthwiseConv2dNative"}, "from products with shifted copies", convolveByTaps},
+      {{"ExtractImagePatches"}, "as shifted copies side by side", cutPatches},
       {{"Conv3D"}, "as a Conv2D over stacked planes", convolveVolume},
       {{"MaxPool3D", "AvgPool3D"}, "as two flat pools", poolVolume},
       {{"Dilation2D"}, "as a maximum of shifted copies", dilate},

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/frameworks/tensorflow/formats/writing.hpp"
+#include "core/frameworks/tensorflow/repair/defaults.hpp"
 #include "core/graph/node_names.hpp"
 
 namespace opscope::tfjs {
@@ -25,21 +26,6 @@ void renameClashes(Graph& graph, NodeNames& names) {
   }
 }
 
-/// TensorFlow fills these in where a node leaves them out, as old graphs do. TF.js crashes, or assumes another value.
-void addDefaults(Node& node) {
-  static const std::set<std::string> kConvolutions{"Conv2D", "_FusedConv2D", "DepthwiseConv2dNative",
-                                                   "FusedDepthwiseConv2dNative", "Conv3D"};
-  const auto fillIn = [&](Attribute attribute) {
-    if (node.attribute(attribute.name) == nullptr) node.set(std::move(attribute));
-  };
-  const bool isVolume = node.op == "Conv3D";
-  if (kConvolutions.contains(node.op))
-    fillIn(Attribute::ofInts("dilations", std::vector<int64_t>(isVolume ? 5 : 4, 1)));
-  if (isVolume || node.op == "DepthToSpace") fillIn(Attribute::ofString("data_format", isVolume ? "NDHWC" : "NHWC"));
-  if (node.op == "CropAndResize") fillIn(Attribute::ofString("method", "bilinear"));
-  if (node.op.starts_with("FusedBatchNorm")) fillIn(Attribute::ofFloat("epsilon", 0.0001));
-}
-
 TensorRef aliasOf(Graph& graph, TensorRef tensor, NodeNames& names) {
   const Node& source = graph.node(tensor.node);
   Node alias{.name = names.fresh(fmt::format("{}_{}", source.name, tensor.port)),
@@ -55,7 +41,7 @@ TensorRef aliasOf(Graph& graph, TensorRef tensor, NodeNames& names) {
 }  // namespace
 
 Graph loadable(Graph graph, const std::set<std::string>& keptKeys) {
-  for (Node& node : graph.nodes) addDefaults(node);
+  for (Node& node : graph.nodes) rewrite::addDefaults(node);
   NodeNames names(graph);
   renameClashes(graph, names);
   std::unordered_map<NodeId, int32_t> portOf;

@@ -1,4 +1,4 @@
-add_library(opscope_rule_cases STATIC rule_cases.cpp)
+add_library(opscope_rule_cases STATIC movement_cases.cpp rule_cases.cpp window_cases.cpp)
 opscope_test_code(opscope_rule_cases test)
 target_link_libraries(opscope_rule_cases PUBLIC opscope_workbench_repair opscope_test_support)
 

@@ -1,15 +1,12 @@
 #include "tests/core/frameworks/tensorflow/repair/rule_cases.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace opscope::test {
 namespace {
 
 using A = Attribute;
-
-void add(CaseMakers& makers, const std::vector<std::string>& ops, const std::function<void(OpCase&)>& make) {
-  for (const std::string& op : ops) makers.emplace(op, make);
-}
 
 void addElementwise(CaseMakers& m) {
   add(m,
@@ -81,117 +78,95 @@ void addLogic(CaseMakers& m) {
   });
 }
 
-void addIndexing(CaseMakers& m) {
-  add(m, {"ResizeNearestNeighbor"}, [](OpCase& c) {
-    const int64_t mode = c.between(0, 2);
-    c.finish({c.feed(c.coin() ? c.floats(c.picture()) : c.integers(c.picture())),
-              c.ints({c.between(1, 15), c.between(1, 15)})},
-             {A::ofBool("align_corners", mode == 1), A::ofBool("half_pixel_centers", mode == 2)});
+void addArithmetic(CaseMakers& m) {
+  add(m, {"Mod", "TruncateMod", "TruncateDiv", "Div"}, [](OpCase& c) {
+    const DType dtype = c.coin() ? DType::Float32 : DType::Int32;
+    c.finish({c.feed(c.floats({4, 3}, -20, 20).converted(dtype)), c.feed(Tensor::ofInts({2, -3, 7}).converted(dtype))});
   });
-  add(m, {"MirrorPad"}, [](OpCase& c) {
-    c.finish(
-        {c.feed(c.floats(c.picture())), c.pairs({0, 0, c.between(0, 3), c.between(0, 3), c.between(0, 3), 1, 0, 0})},
-        {A::ofString("mode", c.coin() ? "REFLECT" : "SYMMETRIC")});
+  add(m, {"BitwiseAnd", "BitwiseOr", "BitwiseXor"}, [](OpCase& c) {
+    const auto words = [&] {
+      return Tensor::ofInts(
+          {INT32_MIN, INT32_MAX, -1, c.between(-99, 99), c.between(INT32_MIN, INT32_MAX), c.between(0, INT32_MAX)});
+    };
+    c.finish({c.feed(words().reshaped({6, 1})), c.feed(words())});
   });
-  add(m, {"SparseToDense"}, [](OpCase& c) {
-    const TensorRef indices =
-        c.pairs(c.between(0, 3) == 0 ? std::vector<int64_t>{} : std::vector<int64_t>{0, c.between(0, 3), 2, 1});
-    const bool isEmpty = c.graph.node(indices.node).value.size() == 0;
-    c.finish(
-        {indices, c.ints({3, 4}), c.feed(c.floats(c.coin() || isEmpty ? Shape{} : Shape{2})), c.feed(c.floats({}))});
+  add(m, {"LeftShift", "RightShift"}, [](OpCase& c) {
+    c.finish({c.feed(c.integers({4, 1})), c.feed(Tensor::ofInts({0, 1, 5, 17, c.op == "LeftShift" ? 20 : 31}))});
   });
-  add(m, {"TensorScatterUpdate", "TensorScatterAdd"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({3, 4, 2})), c.pairs({0, 3, 2, 1}), c.feed(c.floats({2, 2}))});
+  add(m, {"Invert", "Relu6", "ZerosLike", "OnesLike"}, [](OpCase& c) { c.finish({c.feed(c.integers(c.shape()))}); });
+  add(m, {"Erfc", "Rint", "Softmax", "LogSoftmax"}, [](OpCase& c) { c.finish({c.feed(c.floats(c.shape()))}); });
+  add(m, {"Xdivy", "Xlogy", "Xlog1py", "MulNoNan"}, [](OpCase& c) {
+    c.finish({c.feed(Tensor::of<float>({3}, {0, 2, -1})), c.feed(Tensor::of<float>({2, 3}, {0, 1, 3, -1, 2, 0.5F}))});
   });
-  add(m, {"SpaceToBatchND"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 5, 4, c.between(1, 3)})), c.ints({2, 3}), c.pairs({1, 0, 2, 3})});
+  add(m, {"Pow"}, [](OpCase& c) { c.finish({c.feed(c.integers({9}, -5, 5)), c.feed(c.integers({9}, 0, 4))}); });
+  add(m, {"FakeQuantWithMinMaxVars"}, [](OpCase& c) {
+    c.finish({c.feed(c.floats({30})), c.weight(c.floats({}, -2, 0)), c.weight(c.floats({}, 1, 2))},
+             {A::ofInt("num_bits", c.between(3, 8)), A::ofBool("narrow_range", c.coin())});
   });
-  add(m, {"BatchToSpaceND"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({12, 3, 2, c.between(1, 3)})), c.ints({2, 3}), c.pairs({1, 0, 2, c.between(0, 2)})});
+  add(m, {"Cast"}, [](OpCase& c) {
+    c.finish({c.feed(c.integers({20}, -1e5F, 1e5F))},
+             {A::ofType("DstT", c.pick({DType::UInt8, DType::Int8, DType::Int16, DType::UInt16}))});
   });
-  add(m, {"SpaceToDepth", "DepthToSpace"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 4, 6, 8}))}, {A::ofInt("block_size", 2)});
+  add(m, {"Cast"}, [](OpCase& c) {
+    c.finish({c.feed(c.floats({20}, 0, c.pick({3.0F, 200.0F, 1e-4F})))},
+             {A::ofType("DstT", c.pick({DType::Float16, DType::UInt8}))});
   });
-  add(m, {"LowerBound", "UpperBound"}, [](OpCase& c) {
-    c.finish({c.feed(Tensor::of<float>({1, 4}, {-1, 0, 0, 2})),
-              c.feed(c.integers({1, 6}, -3, 3).converted(DType::Float32))});
+  add(m, {"AddV2", "Less"}, [](OpCase& c) {
+    const Shape shape = c.shape();
+    c.finish({c.feed(c.floats(c.partOf(shape))), c.feed(c.floats(c.coin() ? shape : c.partOf(shape)))});
   });
-  add(m, {"Bincount"}, [](OpCase& c) {
-    c.finish({c.feed(c.integers({9}, 0, 6)), c.integer(5), c.weight(c.floats({c.coin() ? 9 : 0}))});
+  add(m, {"ClipByValue"}, [](OpCase& c) {
+    const Shape shape = c.shape();
+    const Shape bounds = c.coin() ? shape : Shape{};
+    c.finish({c.feed(c.floats(shape)), c.weight(c.floats(bounds, -2, 0)), c.weight(c.floats(bounds, 0, 2))});
   });
-  add(m, {"Cumprod"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({3, 5}, -1, 1)), c.integer(c.between(0, 1))},
+  add(m, {"AddN"}, [](OpCase& c) {
+    std::vector<TensorRef> terms(c.between(1, 12));
+    for (TensorRef& term : terms) term = c.feed(c.floats({2, 3}));
+    c.finish(terms);
+  });
+  add(m, {"Sum", "Mean", "Max"}, [](OpCase& c) {
+    const Shape shape = c.shape();
+    Shape axes;
+    for (int64_t axis = std::ssize(shape) - 1; axis >= 0 && c.seed != 2; --axis) {
+      if (c.coin()) axes.push_back(c.coin() ? axis : axis - std::ssize(shape));
+    }
+    c.finish({c.feed(c.numbers(shape)), c.ints(axes)}, {A::ofBool("keep_dims", c.coin())});
+  });
+  add(m, {"ArgMax", "Cumsum"}, [](OpCase& c) {
+    const Shape shape = c.shape();
+    c.finish({c.feed(c.numbers(shape)), c.integer(c.axisOf(shape))},
              {A::ofBool("exclusive", c.coin()), A::ofBool("reverse", c.coin())});
   });
-  add(m, {"MatrixBandPart"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 4, 5})), c.integer(c.between(-1, 2)), c.integer(c.between(-1, 2))});
+  add(m, {"Sum"}, [](OpCase& c) { c.finish({c.feed(c.floats({2, 0, 3})), c.integer(c.between(0, 2))}); });
+}
+
+void addMatrices(CaseMakers& m) {
+  add(m, {"BatchMatMulV2", "BatchMatMulV3"}, [](OpCase& c) {
+    const Shape batch = c.shape(1, 4);
+    const std::array flips{c.coin(), c.coin()};
+    const auto matrices = [&](int64_t rows, int64_t columns, bool isFlipped) {
+      Shape shape = c.partOf(batch);
+      shape.insert(shape.end(), {isFlipped ? columns : rows, isFlipped ? rows : columns});
+      return c.feed(c.floats(shape));
+    };
+    c.finish({matrices(2, 3, flips[0]), matrices(3, 4, flips[1])},
+             {A::ofBool("adj_x", flips[0]), A::ofBool("adj_y", flips[1])});
   });
   add(m, {"Einsum"}, [](OpCase& c) {
-    const std::array equations{"abc,cbd->da", "abc,cbd->bad", "...c,cbd->...d", "abc,cbd->"};
-    c.finish({c.feed(c.floats({2, 3, 4})), c.feed(c.floats({4, 3, 5}))},
-             {A::ofString("equation", equations.at(c.between(0, 3)))});
+    c.finish({c.feed(c.floats({2, 1, 3, 3})), c.feed(c.floats({1, 2, 3, 4}))},
+             {A::ofString("equation", c.pick({"...ab,...bc->...ac", "...aa,...ac->c...", "xyaa,zwac->wxc"}))});
   });
-}
-
-void transposedConvolution(OpCase& c) {
-  const Shape output{c.between(1, 2), c.between(5, 9), c.between(5, 9), 2};
-  const Shape kernel{c.between(1, 4), c.between(1, 4), 2, 3};
-  const Shape strides{1, c.between(1, 3), c.between(1, 3), 1};
-  const std::string padding = c.padding();
-  const auto inputSize = [&](size_t axis) {
-    return (output[axis] - (padding == "SAME" ? 1 : kernel[axis - 1])) / strides[axis] + 1;
-  };
-  c.finish({c.ints(output), c.weight(c.floats(kernel)), c.feed(c.floats({output[0], inputSize(1), inputSize(2), 3}))},
-           {A::ofInts("strides", strides), A::ofString("padding", padding)});
-}
-
-void batchNorm(OpCase& c) {
-  TensorRef x = c.feed(c.floats({1, 4, 5, 4}));
-  const std::array before{"Conv2D", "DepthwiseConv2dNative"};
-  const int64_t choice = c.between(0, 1);
-  x = {c.graph.add({.name = "before",
-                    .op = before.at(choice),
-                    .inputs = {x, c.weight(c.floats({2, 2, 4, choice == 0 ? 8 : 2}))},
-                    .attributes = {A::ofInts("strides", {1, 1, 1, 1}), A::ofString("padding", "SAME")}})};
-  const auto channels = [&] { return c.weight(c.floats({8}, 0.5F, 2)); };
-  c.finish({x, channels(), channels(), channels(), channels()},
-           {A::ofFloat("variance_epsilon", 0.01), A::ofBool("scale_after_normalization", c.coin())});
-}
-
-void addWindows(CaseMakers& m) {
-  add(m, {"Conv2DBackpropInput"}, transposedConvolution);
-  add(m, {"BatchNormWithGlobalNormalization", "FusedBatchNormV3"}, batchNorm);
-  add(m, {"Conv2D", "DepthwiseConv2dNative"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 3, 6, 7})), c.weight(c.floats({2, 3, 3, 2}))},
-             {A::ofInts("strides", {1, 1, 2, c.between(1, 2)}), A::ofString("padding", c.padding()),
-              A::ofString("data_format", "NCHW")});
+  add(m, {"MatrixBandPart"}, [](OpCase& c) {
+    c.finish({c.feed(c.anyType(c.shape(2))), c.integer(c.between(-1, 1)), c.integer(c.between(-1, 1))});
   });
-  add(m, {"_FusedConv2D", "FusedDepthwiseConv2dNative"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({1, 4, 5, 1})), c.weight(c.floats({2, 2, 1, 3})), c.weight(c.floats({3}))},
-             {A::ofInts("strides", {1, 1, 1, 1}), A::ofString("padding", c.padding()), A::ofInt("num_args", 1),
-              A::ofStrings("fused_ops", {"BiasAdd", c.coin() ? "Elu" : "Tanh"})});
+  add(m, {"MatrixDiag", "MatrixDiagPart"}, [](OpCase& c) { c.finish({c.feed(c.numbers(c.shape(2, 4)))}); });
+  add(m, {"MatrixDiagV3"}, [](OpCase& c) {
+    c.finish(
+        {c.feed(c.floats({2, 3})), c.integer(0), c.integer(c.pick({-1, 5})), c.integer(-1), c.weight(c.floats({}))});
   });
-  add(m, {"MaxPool"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats(c.picture()))},
-             {A::ofInts("ksize", {1, 1, 1, 1}), A::ofInts("strides", {1, c.between(1, 3), 2, 1}),
-              A::ofString("padding", c.padding())});
-  });
-  add(m, {"Conv3D"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 5, 4, 5, 2})), c.weight(c.floats({3, 2, 3, 2, 3}))},
-             {A::ofInts("strides", {1, c.between(1, 2), 1, 2, 1}), A::ofString("padding", c.padding())});
-  });
-  add(m, {"MaxPool3D", "AvgPool3D"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 5, 4, 5, 2}))},
-             {A::ofInts("ksize", {1, 3, 2, 3, 1}), A::ofInts("strides", {1, 2, 1, 2, 1}),
-              A::ofString("padding", c.padding())});
-  });
-  add(m, {"Dilation2D"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({1, 6, 7, 2})), c.weight(c.floats({2, 3, 2}))},
-             {A::ofInts("strides", {1, c.between(1, 2), 1, 1}), A::ofInts("rates", {1, 1, c.between(1, 2), 1}),
-              A::ofString("padding", c.padding())});
-  });
-  add(m, {"LRN"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({1, 2, 3, 7}))}, {A::ofInt("depth_radius", c.between(1, 3)), A::ofFloat("beta", 0.75)});
+  add(m, {"MatrixSetDiagV3"}, [](OpCase& c) {
+    c.finish({c.feed(c.floats(c.coin() ? Shape{2, 3, 4} : Shape{2, 5, 3})), c.feed(c.floats({2, 3})), c.integer(0)});
   });
 }
 
@@ -200,7 +175,8 @@ void addWindows(CaseMakers& m) {
 const CaseMakers& ruleCases() {
   static const CaseMakers kMakers = [] {
     CaseMakers makers;
-    for (const auto family : {addElementwise, addLogic, addIndexing, addWindows}) family(makers);
+    for (const auto family : {addElementwise, addLogic, addArithmetic, addMatrices, addMovementCases, addWindowCases})
+      family(makers);
     return makers;
   }();
   return kMakers;

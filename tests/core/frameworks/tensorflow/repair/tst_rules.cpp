@@ -6,6 +6,7 @@
 #include "core/frameworks/tensorflow/repair/rule.hpp"
 #include "core/resources/data_paths.hpp"
 #include "core/rewrite/repair.hpp"
+#include "core/tensor/difference.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/checking/checking.hpp"
 #include "core/workbench/engine/backends.hpp"
@@ -19,26 +20,36 @@ namespace {
 
 constexpr int kSeeds = 16;
 
-Tensor resultOf(const Graph& graph, const OpCase& c, const std::string& backend = "reference") {
-  return makeRunner(graph, c.feeds, {graph.outputs[0].tensor}, {.backend = backend, .threads = 1})
-      ->run(c.tensors)
-      .outputs[0];
+std::vector<Tensor> resultsOf(const Graph& graph, const OpCase& c, const std::string& backend = "reference") {
+  std::vector<TensorRef> fetches(graph.outputs.size());
+  std::ranges::transform(graph.outputs, fetches.begin(), &Endpoint::tensor);
+  return makeRunner(graph, c.feeds, fetches, {.backend = backend, .threads = 1})->run(c.tensors).outputs;
 }
 
-/// Empty where the other graph gives the case's result, within float rounding.
-std::string difference(const Graph& other, const OpCase& c, const std::string& backend = "reference") {
-  const Tensor expected = resultOf(c.graph, c);
+/// Empty where they are equal within float rounding.
+std::string mismatch(const Tensor& actual, const Tensor& expected) {
+  if (expected.dtype() == DType::Complex64) return differenceOf(expected, actual).agrees() ? "" : "the values differ";
   double largest = 1;
-  for (int64_t i = 0; i < expected.size(); ++i) largest = std::max(largest, std::abs(expected.numberAt(i)));
+  for (int64_t i = 0; i < expected.size(); ++i) {
+    if (std::isfinite(expected.numberAt(i))) largest = std::max(largest, std::abs(expected.numberAt(i)));
+  }
+  return test::mismatch(actual, expected, isFloating(expected.dtype()) ? 3e-6 * largest : 0);
+}
+
+/// Empty where the other graph gives the case's results.
+std::string difference(const Graph& other, const OpCase& c, const std::string& backend = "reference") {
   std::string fault;
   const std::string error = test::errorOf([&] {
-    fault = test::mismatch(resultOf(other, c, backend), expected, isFloating(expected.dtype()) ? 3e-6 * largest : 0);
+    const std::vector<Tensor> expected = resultsOf(c.graph, c);
+    const std::vector<Tensor> actual = resultsOf(other, c, backend);
+    for (size_t port = 0; port < expected.size(); ++port) fault += mismatch(actual.at(port), expected[port]);
   });
   return error + fault;
 }
 
-void forEachCase(int seeds, const std::function<void(const OpCase&, const std::shared_ptr<const Graph>&)>& visit) {
-  for (const auto& [op, make] : test::ruleCases()) {
+void forEachCase(int seeds, const std::function<void(const OpCase&, const std::shared_ptr<const Graph>&)>& visit,
+                 const test::CaseMakers& makers = test::ruleCases()) {
+  for (const auto& [op, make] : makers) {
     for (int seed = 0; seed < seeds; ++seed) {
       OpCase c(op, seed);
       make(c);
@@ -57,8 +68,10 @@ class TestRules : public QObject {
     const rewrite::Rules& rules = rewrite::repairRules();
     std::vector<int> uses(rules.size());
     std::vector<std::string> faults;
-    forEachCase(kSeeds, [&](const OpCase& c, const std::shared_ptr<const Graph>& graph) {
+    const auto tryEachRule = [&](const OpCase& c, const std::shared_ptr<const Graph>& graph) {
       const rewrite::Knowledge known(graph, lowerInputsOf(c.feeds), constantEvaluator());
+      if (const std::string& problem = known.likely.problems.back(); !problem.empty())
+        faults.push_back(fmt::format("\n{}, seed {}: {}", c.op, c.seed, problem));
       for (size_t index = 0; index < rules.size(); ++index) {
         const auto patch = rules[index].propose(known, graph->outputs[0].tensor.node, constantEvaluator());
         if (!patch) continue;
@@ -68,7 +81,9 @@ class TestRules : public QObject {
         const std::string fault = difference(patched.take(), c);
         if (!fault.empty()) faults.push_back(fmt::format("\n{} {}, seed {}: {}", c.op, patch->label, c.seed, fault));
       }
-    });
+    };
+    forEachCase(kSeeds, tryEachRule);
+    forEachCase(kSeeds, tryEachRule, test::casesOfLoneRules());
     for (size_t index = 0; index < rules.size(); ++index) {
       if (uses[index] == 0)
         faults.push_back(fmt::format("\nno case tried {} {}", joined(rules[index].ops), rules[index].label));
