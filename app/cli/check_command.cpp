@@ -6,6 +6,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/tryouts.hpp"
 #include "core/tensor/error.hpp"
+#include "core/workbench/checking/asked_part.hpp"
 #include "core/workbench/trying/seen_report.hpp"
 
 namespace opscope::cli {
@@ -37,8 +38,12 @@ class Checker {
   }
 
   CheckResult checkModel(const std::string& path) {
-    const auto graph = openModel(arguments_, path);
-    const RunRequest request = runRequestOf(*graph, arguments_);
+    auto graph = openModel(arguments_, path);
+    RunRequest request = runRequestOf(*graph, arguments_);
+    if (arguments_.has("--pin")) {
+      graph = pinnedModel(*graph, arguments_, request);
+      graph = std::make_shared<const Graph>(withBranchesFolded(*graph, request));
+    }
     if (!runs_) return predicted(subjectOfModel(path, graph, request));
     const TryoutInput input = tryoutInput(*graph, request);
     return tried(subjectOfModel(path, graph, withShapesOfFiles(*graph, request, input.request.feeds)), {input});
@@ -99,6 +104,8 @@ Status run(const Arguments& arguments) {
   }
   if (arguments.has("--run") && !arguments.has("MODEL") && (arguments.has("--input") || arguments.has("--fill")))
     fail("a pipeline's models are tried on the fixed pattern. To give an input, check that model by itself");
+  if (arguments.has("--pin") && !arguments.has("MODEL"))
+    fail("a pipeline's models are checked whole. To pin an input, check that model by itself");
   const std::vector<CheckResult> results = resultsOf(arguments);
   Json all = Json::array();
   Status status = Status::Yes;
@@ -132,7 +139,7 @@ Command checkCommand() {
        runFlag(),
        repeated("--input", "NAME[=FILE]", "Check only what follows this tensor; with --run, feed it from a file"),
        repeated("--output", "NAME", "Check only what this tensor needs"),
-       repeated("--shape", "NAME=1,256,256,3", "Fix a dynamic shape"),
+       repeated("--shape", "NAME=1,256,256,3", "Fix a dynamic shape"), pinOption(),
        repeated("--fill", "NAME=0.5", "With --run, give an input one value in place of the fixed pattern"), jsonFlag(),
        flag("--markdown", "Print Markdown, for a CI job's summary")},
       run}

@@ -5,6 +5,7 @@
 #include "app/cli/output.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/limits.hpp"
+#include "core/workbench/checking/asked_part.hpp"
 #include "core/workbench/engine/document.hpp"
 #include "core/workbench/engine/input_arrays.hpp"
 
@@ -149,6 +150,23 @@ RunRequest runRequestOf(const Graph& graph, const Arguments& arguments) {
   std::erase_if(request.inputs, isUnnamed);
   request.inputs.insert(request.inputs.begin(), choices.begin(), choices.end());
   return request;
+}
+
+Option pinOption() {
+  return repeated("--pin", "NAME=0", "Make an input a constant, and fold the branches that it decides");
+}
+
+std::shared_ptr<const Graph> pinnedModel(const Graph& graph, const Arguments& arguments, RunRequest& request) {
+  std::vector<Pin> pins;
+  for (const std::string& text : arguments.all("--pin")) {
+    const auto [name, word] = splitAssignment("--pin", text);
+    const bool isTrue = word == "true" || word == "True";
+    const bool isFalse = word == "false" || word == "False";
+    const std::optional<double> value = isTrue || isFalse ? std::optional(isTrue ? 1.0 : 0.0) : parseNumber(word);
+    if (!value) fail("--pin takes a number, true or false, not '{}'", word);
+    pins.push_back({name, *value});
+  }
+  return std::make_shared<const Graph>(withPins(graph, pins, request));
 }
 
 BoundRequest boundRequestOf(const Graph& graph, const Arguments& arguments) {

@@ -26,6 +26,11 @@ std::vector<Option> tensorOptions();
 RunRequest runRequestOf(const Arguments& arguments);
 /// The same, with the arrays of such a file matched to the model's inputs.
 RunRequest runRequestOf(const Graph& graph, const Arguments& arguments);
+
+Option pinOption();
+/// The model with the tensors of --pin as constants. They are taken out of the request.
+std::shared_ptr<const Graph> pinnedModel(const Graph& graph, const Arguments& arguments, RunRequest& request);
+
 /// Binds the request, and prints what was assumed.
 BoundRequest boundRequestOf(const Graph& graph, const Arguments& arguments);
 

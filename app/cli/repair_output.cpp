@@ -130,6 +130,8 @@ std::string textOf(const Repair& repair) {
     for (const std::string& note : repair.report->notes) lines.push_back("  " + printableLine(note));
   }
   std::ranges::transform(repair.proof.lines(), std::back_inserter(lines), printableLine);
+  if (repair.needsRealRun && !repair.hasFaults && repair.proof.onTarget.outcome == Trial::Outcome::Skipped)
+    lines.emplace_back("Only the real runtime can settle what is unverified. Add --run.");
   return joined(lines, "\n");
 }
 

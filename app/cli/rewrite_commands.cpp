@@ -17,6 +17,7 @@ std::vector<Option> rewriteOptions() {
       repeated("--output", "NAME", "A tensor that is to be an output (default: the model's outputs)"),
       repeated("--shape", "NAME=1,256,256,3", "The shape that a dynamic input is likely to have; NAME= is a scalar"),
       repeated("--fill", "NAME=0.5", "In the proof, give an input one value"),
+      pinOption(),
       flag("--fold-constants", "Replace the nodes whose results never change by constants"),
       flag("--fold-batch-norms", "Move batch norms into the weights of the convolutions before them"),
       flag("--fix-shapes", "Build the shapes of --shape, or a batch of 1, into the model"),
@@ -27,6 +28,7 @@ std::vector<Option> rewriteOptions() {
 
 RepairRequest requestOf(const Arguments& arguments) {
   return {.tensors = runRequestOf(arguments),
+          .foldBranches = arguments.has("--pin"),
           .foldConstants = arguments.has("--fold-constants"),
           .foldBatchNorms = arguments.has("--fold-batch-norms"),
           .fixShapes = arguments.has("--fix-shapes")};
@@ -57,8 +59,9 @@ void prepareTryout(const Arguments& arguments, RepairRequest& request) {
 }
 
 std::shared_ptr<const Repair> repairOf(const Arguments& arguments, RepairRequest request) {
-  const auto graph = openModel(arguments, arguments.text("MODEL"));
+  auto graph = openModel(arguments, arguments.text("MODEL"));
   request.tensors = runRequestOf(*graph, arguments);
+  if (arguments.has("--pin")) graph = pinnedModel(*graph, arguments, request.tensors);
   prepareTryout(arguments, request);
   std::shared_ptr<const Repair> repair = repairModel(graph, request);
   if (repair->tryout) warnOfGaps(*repair->tryout);
@@ -66,7 +69,7 @@ std::shared_ptr<const Repair> repairOf(const Arguments& arguments, RepairRequest
 }
 
 Status fixPipeline(const Arguments& arguments, RepairRequest request) {
-  if (!request.tensors.inputs.empty() || !request.tensors.outputs.empty())
+  if (!request.tensors.inputs.empty() || !request.tensors.outputs.empty() || arguments.has("--pin"))
     fail("a pipeline's models are repaired whole. To name tensors, repair that model by itself");
   prepareTryout(arguments, request);
   const PipelineRepair repair = repairPipeline(arguments.text("--pipeline"), request);

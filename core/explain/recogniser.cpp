@@ -34,7 +34,7 @@ void selectNamed(const Clue& clue, std::string_view name, Explanation& explanati
 
 void selectNodes(const Clue& clue, const std::function<bool(const NodeView&)>& isWanted, Explanation& explanation) {
   if (clue.subject == nullptr) return;
-  for (const auto& [subject, firstNode] : clue.subject->parts) {
+  for (const auto& [subject, firstNode, conversions] : clue.subject->parts) {
     for (NodeId id = 0; id < std::ssize(subject.graph->nodes); ++id) {
       if (isWanted({subject, id})) explanation.nodes.push_back(firstNode + id);
     }

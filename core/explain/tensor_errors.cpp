@@ -13,7 +13,7 @@ namespace {
 void aboutEndpoints(const Clue& clue, bool areInputs, Explanation& explanation) {
   if (clue.subject == nullptr) return;
   std::vector<std::string> described;
-  for (const auto& [subject, firstNode] : clue.subject->parts) {
+  for (const auto& [subject, firstNode, conversions] : clue.subject->parts) {
     for (const Endpoint& endpoint : areInputs ? subject.graph->inputs : subject.graph->outputs) {
       const Fact& fact = subject.factOf(endpoint.tensor);
       std::string& text = described.emplace_back(tensorName(*subject.graph, endpoint.tensor));

@@ -10,15 +10,17 @@ namespace {
 
 constexpr size_t kLongestChain = 5;
 
+Verdict verdictOn(const Target& target, const Knowledge& known, NodeId id) {
+  if (!known.certain.isNeeded[id]) return Verdict::Runs;
+  const Subject& subject = known.likely.isNeeded[id] ? known.likely : known.certain;
+  return verdictOf(target.check({subject, id}).findings);
+}
+
+/// Finds patches in which no node has a worse verdict than `tolerated`.
 class Repairer {
  public:
-  Repairer(const Target& target, const RewriteSettings& settings) : target_(target), settings_(settings) {}
-
-  bool isFaulty(const Knowledge& known, NodeId id) const {
-    if (!known.certain.isNeeded[id]) return false;
-    const Subject& subject = known.likely.isNeeded[id] ? known.likely : known.certain;
-    return verdictOf(target_.check({subject, id}).findings) >= Verdict::Suspect;
-  }
+  Repairer(const Target& target, const RewriteSettings& settings, Verdict tolerated)
+      : target_(target), settings_(settings), tolerated_(tolerated) {}
 
   std::optional<Patch> cleanPatchFor(const Knowledge& known, NodeId id) {
     if (settings_.stop.stop_requested()) throw Cancelled();
@@ -40,7 +42,7 @@ class Repairer {
     const Knowledge known(std::make_shared<const Graph>(patch.fragment), patch.likelyInputs, settings_.evaluator);
     PatchedGraph patched(patch.fragment);
     for (const NodeId id : nodesBehindOutputs(patch.fragment, patch.sources)) {
-      if (!isFaulty(known, id)) continue;
+      if (verdictOn(target_, known, id) <= tolerated_) continue;
       const std::optional<Patch> inner = cleanPatchFor(known, id);
       if (!inner) return false;
       patched.apply(*inner);
@@ -51,6 +53,7 @@ class Repairer {
 
   const Target& target_;
   const RewriteSettings& settings_;
+  Verdict tolerated_;
   std::vector<const Proposer*> chain_;
 };
 
@@ -78,10 +81,21 @@ Rewritten rewriteEach(const std::shared_ptr<const Graph>& graph, const RewriteSe
 }
 
 Rewritten repair(const std::shared_ptr<const Graph>& graph, const Target& target, const RewriteSettings& settings) {
-  Repairer repairer(target, settings);
-  return rewriteEach(graph, settings, [&](const Knowledge& known, NodeId id, const Evaluator&) {
-    return repairer.isFaulty(known, id) ? repairer.cleanPatchFor(known, id) : std::nullopt;
+  Repairer sure(target, settings, Verdict::Runs);
+  Repairer hopeful(target, settings, Verdict::Unknown);
+  std::vector<NodeId> unmended;
+  Rewritten patched = rewriteEach(graph, settings, [&](const Knowledge& known, NodeId id, const Evaluator&) {
+    const Verdict verdict = verdictOn(target, known, id);
+    std::optional<Patch> patch = verdict == Verdict::Runs ? std::nullopt : sure.cleanPatchFor(known, id);
+    if (patch || verdict < Verdict::Suspect) return patch;
+    patch = hopeful.cleanPatchFor(known, id);
+    if (!patch) unmended.push_back(id);
+    return patch;
   });
+  if (unmended.empty()) return patched;
+  Rewritten result = ruleBookOf(*graph).restructure(patched.graph, unmended);
+  result.changes.insert(result.changes.begin(), patched.changes.begin(), patched.changes.end());
+  return result;
 }
 
 }  // namespace opscope::rewrite

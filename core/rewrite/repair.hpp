@@ -23,7 +23,8 @@ struct RewriteSettings {
 };
 
 /// Replaces each node that the graph's outputs need and the target would refuse or get wrong, by nodes against which
-/// the target has nothing. A node for which no chain of rules gives that is left as it is.
+/// the target has nothing. A node for which no chain of rules gives that is left as it is. A node that the target's
+/// facts do not settle is replaced only by nodes that they do.
 Rewritten repair(const std::shared_ptr<const Graph>& graph, const Target& target, const RewriteSettings& settings);
 
 /// One way to do a node's work with other ops: a labelled patch, or nothing where it does not fit the node.
@@ -40,8 +41,14 @@ class RuleBook {
   /// In the order in which `repair` tries them. One need not know what a target has: the repair asks the target about
   /// its patch, and patches that in turn.
   virtual const std::vector<Proposer>& replacements() const = 0;
+  /// Mends what no patch of one node can, by changing the loops and branches around these faulty nodes.
+  virtual Rewritten restructure(const Graph& graph, const std::vector<NodeId>& faulty) const = 0;
+  /// Replaces the branches whose conditions never change by the sides that they take. Node ids are not kept.
+  virtual Rewritten foldBranches(const Graph& graph, const Evaluator& evaluator) const = 0;
   /// Replaces the nodes whose results never change by constants.
   virtual Rewritten foldConstants(const std::shared_ptr<const Graph>& graph, const RewriteSettings& settings) const = 0;
+  /// For a graph that was converted from another dialect: joins each quantised weight and the node that decodes it.
+  virtual Rewritten foldWeights(const std::shared_ptr<const Graph>& graph, const RewriteSettings& settings) const = 0;
   /// Moves batch norms into the weights of the convolutions before them.
   virtual Rewritten foldBatchNorms(const std::shared_ptr<const Graph>& graph,
                                    const RewriteSettings& settings) const = 0;

@@ -1,6 +1,9 @@
 #include "core/targets/check_subject.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
 
 namespace opscope {
 namespace {
@@ -16,13 +19,54 @@ void addReport(TargetReport& whole, TargetReport part, NodeId firstNode) {
   }
 }
 
+void moveToOrigins(Finding& finding, const std::vector<NodeId>& origins) {
+  std::set<NodeId> seen;
+  for (NodeId& node : finding.nodes) node = origins[node];
+  std::erase_if(finding.nodes, [&](NodeId node) { return !seen.insert(node).second; });
+}
+
+/// The report on a converted model, told about the nodes of its source.
+TargetReport checkConverted(const CheckSubject::Conversion& conversion, const Graph& source,
+                            const NamedTarget& target) {
+  TargetReport report = checkSubject(conversion.subject, target);
+  for (Finding& finding : report.findings) moveToOrigins(finding, conversion.origins);
+  std::vector<NodeAnswer> answers(source.nodes.size());
+  for (size_t id = 0; id < report.answers.size(); ++id) {
+    NodeAnswer& answer = answers[conversion.origins[id]];
+    for (std::string& kernel : report.answers[id].kernels) {
+      if (std::ranges::count(answer.kernels, kernel) == 0) answer.kernels.push_back(std::move(kernel));
+    }
+    for (Finding& finding : report.answers[id].findings) {
+      moveToOrigins(finding, conversion.origins);
+      answer.findings.push_back(std::move(finding));
+    }
+    answer.evidence = std::max(answer.evidence, report.answers[id].evidence);
+  }
+  report.answers = std::move(answers);
+  report.notes.push_back(fmt::format(
+      "The {} is checked as `opscope-cli fix` converts it to a {}, before any repair. Another converter writes other "
+      "ops and loops, so check its result too.",
+      source.formatName(), conversion.subject.graph->formatName()));
+  return report;
+}
+
+TargetReport checkPart(const CheckSubject::Part& part, const NamedTarget& target) {
+  const auto conversion =
+      std::ranges::find(part.conversions, target.family->dialect(), &CheckSubject::Conversion::dialect);
+  if (conversion == part.conversions.end()) return checkSubject(part.subject, target);
+  if (conversion->refusal.empty()) return checkConverted(*conversion, *part.subject.graph, target);
+  TargetReport report = checkSubject(part.subject, target);
+  report.findings.push_back({.kind = FindingKind::UnsupportedFormat,
+                             .reason = fmt::format("It cannot be converted: {}.", conversion->refusal)});
+  return report;
+}
+
 }  // namespace
 
 TargetReport checkAgainst(const CheckSubject& subject, const NamedTarget& target) {
   TargetReport report{.target = target.name, .answers = std::vector<NodeAnswer>(subject.nodeNames.size())};
   if (!target.note.empty()) report.notes.push_back(target.note);
-  for (const CheckSubject::Part& part : subject.parts)
-    addReport(report, checkSubject(part.subject, target), part.firstNode);
+  for (const CheckSubject::Part& part : subject.parts) addReport(report, checkPart(part, target), part.firstNode);
   for (const CheckSubject::Call& call : subject.calls) {
     NodeAnswer answer = target.target->checkKernel(call.kernel);
     for (Finding& finding : answer.findings) {

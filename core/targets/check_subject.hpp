@@ -6,9 +6,17 @@ namespace opscope {
 
 /// A model, or a pipeline's models and its library's own calls, ready to be held against any number of targets.
 struct CheckSubject {
+  /// A model as `fix` converts it for the targets of another dialect, before any repair.
+  struct Conversion {
+    const Dialect* dialect = nullptr;
+    Subject subject;
+    std::vector<NodeId> origins;  ///< by node: the node of the model that it came from
+    std::string refusal;          ///< why it cannot be converted. There is no subject then.
+  };
   struct Part {
     Subject subject;
     NodeId firstNode = 0;
+    std::vector<Conversion> conversions;
   };
   struct Call {
     std::string kernel;

@@ -61,7 +61,8 @@ TargetReport checkSubject(const Subject& subject, const NamedTarget& target) {
   if (std::optional<Finding> refusal = target.target->checkFormat(*subject.graph)) {
     report.findings = {std::move(*refusal)};
     conclude(report);
-    return report;
+    // A runtime that does not start may be made to, and its nodes matter then.
+    if (report.findings[0].kind == FindingKind::UnsupportedFormat) return report;
   }
   for (NodeId id = 0; id < std::ssize(report.answers); ++id) {
     if (!subject.isNeeded[id]) continue;

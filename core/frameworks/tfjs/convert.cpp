@@ -6,6 +6,7 @@
 
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tensorflow/repair/freeze.hpp"
+#include "core/frameworks/tensorflow/repair/list_items.hpp"
 #include "core/frameworks/tfjs/dialect.hpp"
 #include "core/graph/node_names.hpp"
 #include "core/rewrite/surgery.hpp"
@@ -230,7 +231,7 @@ Graph convertedToTfjs(const Graph& graph) {
     rebuilder.moveControlInputs();
     rebuilder.keepMeaning();
   }
-  return pruned(result);
+  return withItemsHandedOut(pruned(result)).graph;
 }
 
 }  // namespace opscope::rewrite

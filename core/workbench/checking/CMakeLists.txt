@@ -1,2 +1,2 @@
-opscope_library(workbench_checking USES catalog framework hosts lower runtime targets tensor workbench_engine
-                workbench_pipelines)
+opscope_library(workbench_checking USES catalog formats framework graph hosts lower rewrite runtime targets tensor
+                workbench_engine workbench_pipelines)

@@ -9,6 +9,7 @@
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/checking/backend_targets.hpp"
+#include "core/workbench/checking/conversions.hpp"
 #include "core/workbench/checking/kernel_matrix.hpp"
 #include "core/workbench/engine/backends.hpp"
 #include "core/workbench/pipelines/pipeline_stages.hpp"
@@ -16,10 +17,11 @@
 namespace opscope {
 namespace {
 
-void addPart(CheckSubject& whole, Subject subject, const std::string& prefix) {
+void addPart(CheckSubject& whole, Subject subject, const std::string& prefix, const RunRequest& request = {}) {
   const auto firstNode = static_cast<NodeId>(whole.nodeNames.size());
   for (const Node& node : subject.graph->nodes) whole.nodeNames.push_back(prefix + node.name);
-  whole.parts.push_back({std::move(subject), firstNode});
+  std::vector<CheckSubject::Conversion> conversions = conversionsOf(*subject.graph, request);
+  whole.parts.push_back({std::move(subject), firstNode, std::move(conversions)});
 }
 
 void addCalls(CheckSubject& whole, const LibraryUse& library) {
@@ -52,10 +54,10 @@ void pointToPipelines(CheckSubject& whole, const Subject& subject) {
   }
 }
 
-CheckSubject subjectOf(const std::string& title, Subject subject) {
+CheckSubject subjectOf(const std::string& title, Subject subject, const RunRequest& request) {
   CheckSubject whole{.title = title};
   pointToPipelines(whole, subject);
-  addPart(whole, std::move(subject), "");
+  addPart(whole, std::move(subject), "", request);
   return whole;
 }
 
@@ -122,7 +124,7 @@ CheckSubject subjectOfModel(const std::string& title, const std::shared_ptr<cons
   for (const std::string& name : request.outputs) outputs.push_back(findTensor(*graph, name));
   if (outputs.empty() && graph->outputs.empty())
     fail("the model has no outputs: each node feeds another, as in a cycle. Name one with --output");
-  return subjectOf(title, makeSubject(graph, lowerInputsOf(*graph, request), outputs, constantEvaluator()));
+  return subjectOf(title, makeSubject(graph, lowerInputsOf(*graph, request), outputs, constantEvaluator()), request);
 }
 
 CheckSubject subjectOfPipeline(const std::string& nameOrPath) {
@@ -148,7 +150,11 @@ CheckSubject subjectOfPipeline(const std::string& nameOrPath) {
 
 CheckSubject subjectOfDocument(const Document& document, const std::vector<Feed>& feeds) {
   if (document.sections.empty()) {
-    return subjectOf(document.title, makeSubject(document.graph, lowerInputsOf(feeds), {}, constantEvaluator()));
+    RunRequest request;
+    for (const Feed& feed : feeds)
+      request.inputs.push_back({.name = tensorName(*document.graph, feed.tensor), .shape = feed.shape});
+    return subjectOf(document.title, makeSubject(document.graph, lowerInputsOf(feeds), {}, constantEvaluator()),
+                     request);
   }
   return subjectOfStages(document, loadLibraryUse(document.pipelineFile));
 }

@@ -8,6 +8,7 @@
 #include "core/graph/reach.hpp"
 #include "core/rewrite/surgery.hpp"
 #include "core/tensor/error.hpp"
+#include "core/workbench/checking/asked_part.hpp"
 #include "core/workbench/engine/backends.hpp"
 #include "core/workbench/pipelines/pipeline.hpp"
 #include "core/workbench/trying/seen_report.hpp"
@@ -45,32 +46,13 @@ std::string refusalOf(const Graph& graph, const RepairRequest& request) {
   return own.empty() ? dialectOfResult(graph, request).whyNotMadeFrom(*graph.dialect) : own;
 }
 
-Graph cutAsAsked(const Graph& graph, const RunRequest& request) {
-  std::vector<rewrite::CutInput> inputs;
-  for (const InputChoice& choice : request.inputs) {
-    const TensorRef tensor = findTensor(graph, choice.name);
-    if (std::ranges::count(inputs, tensor, &rewrite::CutInput::tensor) == 0) inputs.push_back({tensor});
-    if (!choice.shape) continue;
-    std::ranges::find(inputs, tensor, &rewrite::CutInput::tensor)->shape = choice.shape;
-    const Node& node = graph.node(tensor.node);
-    if (node.isPlaceholder())
-      within("the input", choice.name, [&] { requireFit(*choice.shape, node.outputs.at(0).shape); });
-  }
-  std::vector<TensorRef> outputs;
-  outputs.reserve(request.outputs.size());
-  for (const std::string& name : request.outputs) outputs.push_back(findTensor(graph, name));
-  if (outputs.empty() && graph.outputs.empty())
-    fail("the model has no outputs: each node feeds another, as in a cycle. Name one with --output");
-  return rewrite::cut(graph, inputs, outputs, constantEvaluator());
-}
-
 /// A graph on its way. Node ids change from step to step, so the request is looked up in it by names.
 class Draft {
  public:
   Draft(const Graph& original, const RepairRequest& request, std::stop_token stop)
       : request_(&request), stop_(std::move(stop)) {
     for (const NodeId id : request.onlyNodes) chosenNames_.push_back(original.node(id).name);
-    graph = shared(rewrite::pruned(cutAsAsked(original, request.tensors)));
+    graph = shared(askedPart(original, request.tensors));
     for (const Endpoint& input : graph->inputs) {
       const std::string name = tensorName(*graph, input.tensor);
       const bool isRenamed = std::ranges::count(original.nodes, graph->node(input.tensor.node).name, &Node::name) == 0;
@@ -88,11 +70,16 @@ class Draft {
   std::vector<rewrite::Change> changes;
   std::vector<std::string> notes;
 
+  /// Before a conversion, which may refuse what lies on a branch that is never taken.
+  void foldBranches() { take(rewrite::ruleBookOf(*graph).foldBranches(*graph, constantEvaluator())); }
+
   void prepareFor(const Writer& writer) {
     Graph prepared = writer.prepare(*graph);
     if (prepared.fileType != graph->fileType)
       notes.push_back(fmt::format("Converted the {} to a {}.", graph->formatName(), prepared.formatName()));
+    const bool isTranslated = prepared.dialect != graph->dialect;
     graph = shared(std::move(prepared));
+    if (isTranslated) take(rewrite::ruleBookOf(*graph).foldWeights(graph, settings({})));
   }
 
   void simplify() {
@@ -113,13 +100,15 @@ class Draft {
     return checkSubject(makeSubject(graph, lowerInputsOf(*graph, shapes_), {}, constantEvaluator()), *request_->target);
   }
 
-  /// How many of the nodes that were to be repaired fail or are suspect. A fault of the whole model counts as one.
-  int64_t faultsIn(const TargetReport& report) const {
+  /// How many of the nodes that were to be repaired have that verdict or a worse one. A fault of the whole model counts
+  /// as one.
+  int64_t faultsIn(const TargetReport& report, Verdict least = Verdict::Suspect) const {
     const std::vector<NodeId> chosen = chosenNodes();
     const auto counts = [&](NodeId id) { return chosenNames_.empty() || std::ranges::count(chosen, id) > 0; };
     int64_t faults = 0;
     for (const Finding& finding : report.findings) {
-      if (isFault(finding)) faults += finding.nodes.empty() ? 1 : std::ranges::count_if(finding.nodes, counts);
+      if (verdictOf(finding.kind) >= least)
+        faults += finding.nodes.empty() ? 1 : std::ranges::count_if(finding.nodes, counts);
     }
     return faults;
   }
@@ -206,6 +195,11 @@ Proof proofOf(const Repair& repair, const Graph& written, const std::stop_token&
   return prove(subject, stop);
 }
 
+bool isComplete(const Repair& repair) {
+  const bool isSettled = !repair.needsRealRun || repair.proof.onTarget.outcome <= Trial::Outcome::Tie;
+  return !repair.hasFaults && isSettled && repair.proof.result() == Proof::Result::Proved;
+}
+
 /// The request's inputs, under the names that they have in the written model.
 RunRequest inputsOfResult(const Repair& repair) {
   RunRequest inputs{.inputs = repair.request.tensors.inputs, .pixels = repair.request.tensors.pixels};
@@ -240,6 +234,7 @@ std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const Repair
     return std::make_shared<const Repair>(refused(graph, request, std::move(refusal), stop));
   const Writer& writer = request.writer != nullptr ? *request.writer : *dialectOfResult(*graph, request).writer();
   Draft draft(*graph, request, stop);
+  if (request.foldBranches || request.foldConstants) draft.foldBranches();
   draft.prepareFor(writer);
   draft.simplify();
   Repair repair{.request = request, .original = graph, .before = costOf(*graph)};
@@ -249,7 +244,9 @@ std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const Repair
   repair.files = writer.write(*draft.graph);
   repair.fileType = &writer.fileType();
 
-  bool isRepaired = !repair.report || draft.faultsIn(*repair.report) == 0;
+  repair.hasFaults = repair.report && draft.faultsIn(*repair.report) > 0;
+  repair.needsRealRun = repair.report && request.target->family->runtime() != nullptr &&
+                        draft.faultsIn(*repair.report, Verdict::Unknown) > 0;
   repair.changes = std::move(draft.changes);
   repair.notes = std::move(draft.notes);
 
@@ -259,16 +256,17 @@ std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const Repair
     const RunRequest inputs = inputsOfResult(repair);
     if (request.target->family->runtime() != nullptr) repair.graph = written;
     tryResult(repair, inputs, stop);
-    isRepaired = repair.report->verdict == Verdict::Runs;
+    repair.hasFaults = repair.report->verdict != Verdict::Runs;
+    repair.needsRealRun = false;
   }
-  repair.isComplete = isRepaired && repair.proof.result() == Proof::Result::Proved;
+  repair.isComplete = isComplete(repair);
   return std::make_shared<const Repair>(std::move(repair));
 }
 
 std::shared_ptr<const Repair> provedAgain(const Repair& repair, const std::stop_token& stop) {
   Repair result = repair;
   result.proof = proofOf(repair, readBack(repair.files), stop);
-  result.isComplete = repair.isComplete && result.proof.result() == Proof::Result::Proved;
+  result.isComplete = isComplete(result);
   return std::make_shared<const Repair>(std::move(result));
 }
 

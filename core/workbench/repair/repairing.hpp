@@ -15,7 +15,8 @@ struct RepairRequest {
   RunRequest tensors;
   std::vector<NodeId> onlyNodes;  ///< those of one finding; none means all
   bool dropDebugOps = true;
-  bool foldConstants = false;
+  bool foldBranches = false;   ///< those whose conditions never change
+  bool foldConstants = false;  ///< it folds those branches too
   bool foldBatchNorms = false;
   bool fixShapes = false;
   std::optional<RealRuntime> tryOn;  ///< the real target, where the result is to be tried out on it
@@ -43,7 +44,9 @@ struct Repair {
   std::optional<Tryout> tryout;        ///< where the request asks for one. `report` then holds what it showed.
   std::vector<WrittenFile> files;      ///< for `exportFiles`: the very bytes that the proof ran
   const FileType* fileType = nullptr;  ///< of those
-  bool isComplete = false;             ///< nothing that was to be repaired fails or is suspect, and it is proved
+  bool hasFaults = false;              ///< something that was to be repaired fails or is suspect
+  bool needsRealRun = false;  ///< the facts leave some of it unknown, which the target's real runtime can settle
+  bool isComplete = false;    ///< it has no faults and is proved, on that runtime where it needs to be
 };
 
 /// Cuts, converts for the target, drops debug ops, folds, repairs, prunes and proves. Writes nothing. It takes

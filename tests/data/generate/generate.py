@@ -1,9 +1,10 @@
-"""Writes tests/data/ops, tflite_ops and tensorflow_files, with the answers of the real TensorFlow and TFLite."""
+"""Writes tests/data/the generated folders of tests/data, with the answers of the real TensorFlow and TFLite."""
 
 import argparse
 import warnings
 from pathlib import Path
 
+import loops
 import tensorflow_ops
 import tflite_ops
 import trained_models
@@ -13,7 +14,7 @@ DATA = Path(__file__).resolve().parent.parent
 
 
 def main() -> None:
-    known = [*tensorflow_ops.FAMILIES, *tflite_ops.MODELS, "trained"]
+    known = [*tensorflow_ops.FAMILIES, *tflite_ops.MODELS, "trained", "loops"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fixtures", nargs="*", metavar="FIXTURE", help=f"any of {', '.join(known)}; all by default")
     names = parser.parse_args().fixtures or known
@@ -28,6 +29,8 @@ def main() -> None:
             tensorflow_ops.write(name, DATA / "ops")
         elif name == "trained":
             trained_models.write(DATA / "tensorflow_files")
+        elif name == "loops":
+            loops.write(DATA / "loops")
         else:
             tflite_ops.write(name, DATA / "tflite_ops")
 

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/frameworks/tensorflow/repair/branches.hpp"
+#include "core/frameworks/tensorflow/repair/list_filling.hpp"
+#include "core/frameworks/tensorflow/repair/list_items.hpp"
+#include "core/frameworks/tensorflow/repair/quantized_weights.hpp"
 #include "core/frameworks/tensorflow/repair/rule.hpp"
 
 namespace opscope::rewrite {
@@ -21,9 +25,19 @@ class TensorFlowRuleBook final : public RuleBook {
  public:
   TensorFlowRuleBook() {
     for (const Rule& rule : repairRules()) replacements_.emplace_back(std::bind_front(&Rule::propose, &rule));
+    for (const Rule& rule : listRules()) replacements_.emplace_back(std::bind_front(&Rule::propose, rule));
   }
 
   const std::vector<Proposer>& replacements() const override { return replacements_; }
+
+  Rewritten restructure(const Graph& graph, const std::vector<NodeId>& faulty) const override {
+    const bool losesItems = std::ranges::any_of(faulty, [&](NodeId id) { return leavesItemBehind(graph, id); });
+    return losesItems ? withItemsHandedOut(graph) : Rewritten{graph};
+  }
+
+  Rewritten foldBranches(const Graph& graph, const Evaluator& evaluator) const override {
+    return withoutDecidedBranches(graph, evaluator);
+  }
 
   Rewritten foldConstants(const std::shared_ptr<const Graph>& graph, const RewriteSettings& settings) const override {
     // Around TensorFlow 1's loops and conditions, a constant would also lose its place inside them.
@@ -34,6 +48,11 @@ class TensorFlowRuleBook final : public RuleBook {
                            return std::nullopt;
                          return foldingRule().propose(known, id, evaluator);
                        });
+  }
+
+  Rewritten foldWeights(const std::shared_ptr<const Graph>& graph, const RewriteSettings& settings) const override {
+    const bool hasAny = std::ranges::count(graph->nodes, "Dequantize", &Node::op) > 0;
+    return hasAny ? rewriteEach(graph, settings, asQuantizedWeight) : Rewritten{*graph};
   }
 
   Rewritten foldBatchNorms(const std::shared_ptr<const Graph>& graph, const RewriteSettings& settings) const override {

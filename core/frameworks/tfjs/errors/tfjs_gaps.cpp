@@ -198,7 +198,9 @@ void describeStandIn(const Clue& clue, Explanation& explanation) {
   static const std::map<std::string_view, std::string_view> kEquivalents{
       {"FlipLeftRight", "It equals Reverse on the width axis."},
       {"ResizeNearestNeighbor", "It equals gathers of rows and columns."},
-      {"Reciprocal", "It equals a division of 1 by the input."}};
+      {"Reciprocal",
+       "Writing a division in the source model does not help, since the converter's optimiser turns it "
+       "back. Rewrite the converted model."}};
   if (kEquivalents.contains(clue[0])) addCause(explanation, kEquivalents.at(clue[0]));
   Explanation foldable;
   selectNodes(

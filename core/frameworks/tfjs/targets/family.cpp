@@ -11,6 +11,7 @@
 #include "core/frameworks/tfjs/targets/faults.hpp"
 #include "core/frameworks/tfjs/targets/float16.hpp"
 #include "core/frameworks/tfjs/targets/op_kernels.hpp"
+#include "core/frameworks/tfjs/targets/whole_model.hpp"
 #include "core/frameworks/tflite/dialect.hpp"
 #include "core/resources/data_paths.hpp"
 #include "core/tensor/error.hpp"
@@ -49,7 +50,7 @@ class BackendAtRelease final : public Target {
       : faults_(std::move(faults)), variant_(variant), backend_(variant.backend), release_(release) {}
 
   std::optional<Finding> checkFormat(const Graph& graph) const override {
-    if (hasTensorFlowOps(graph)) return std::nullopt;
+    if (hasTensorFlowOps(graph)) return startingFault(backend_, release_);
     Finding finding{
         .kind = FindingKind::UnsupportedFormat,
         .reason = fmt::format("The backends of TensorFlow.js cannot load a {} file.", graph.dialect->name()),
@@ -69,6 +70,7 @@ class BackendAtRelease final : public Target {
       return isRemovedByConversion(view.graph(), op) ? NodeAnswer{} : NodeAnswer{.findings = {unknownOp(view)}};
     NodeAnswer answer{.kernels = kernelsOf(view)};
     addFindings(answer, op, &view);
+    addExecutorFaults(answer, view, release_, name());
     if (variant_.isFloat16 && !answer.kernels.empty()) {
       if (std::optional<Finding> finding = float16Finding(view)) answer.findings.push_back(std::move(*finding));
     }
@@ -81,25 +83,15 @@ class BackendAtRelease final : public Target {
     return answer;
   }
 
-  std::vector<std::string> summarize(const Subject& subject,
+  std::vector<std::string> summarize(const Subject& /*subject*/,
                                      const std::vector<NodeAnswer>& /*answers*/) const override {
-    std::vector<std::string> notes;
-    if (subject.graph->dialect == &tensorflowDialect()) {
-      notes.emplace_back(
-          "The model is checked as it would be after tensorflowjs_converter, with TensorFlow.js's types. The converter "
-          "also folds and fuses ops, so check its result too.");
-    }
+    std::vector<std::string> notes = hostNotes(backend_);
     if (backend_ == "webgl" || backend_ == "webgpu")
       notes.push_back(fmt::format("The facts about {} are read from its source. Its kernels were not run.", backend_));
     if (variant_.isFloat16) {
       notes.emplace_back(
           "With float16 textures every value keeps about three digits, and none may exceed 65504. Only a run on a real "
           "input shows whether the model bears that.");
-    }
-    if (backend_ == "webgpu" && release_ < Release{{4, 22, 0}}) {
-      notes.emplace_back(
-          "Releases of the webgpu backend up to 4.21.0 do not start in today's Chromium, which has dropped "
-          "requestAdapterInfo. Use 4.22.0 or later.");
     }
     if (backend_ == "webgpu" && release_ < Release{{4, 6, 0}}) {
       notes.emplace_back(
