@@ -19,10 +19,18 @@ DType narrowed(DType dtype) {
   return isFloating(dtype) ? DType::Float32 : dtype;
 }
 
+/// Such a cast keeps its type, so that a check sees it and a repair can spell the wrapping out.
+bool wrapsIntegers(const Node& node) {
+  const DType from = node.typeOr("SrcT", DType::Unknown);
+  const DType to = node.typeOr("DstT", DType::Unknown);
+  return isInteger(from) && isInteger(to) && elementSize(to) <= 2 && from != to && elementSize(to) <= elementSize(from);
+}
+
 void narrowTypes(Node& node) {
+  const bool wraps = wrapsIntegers(node);
   for (DeclaredTensor& declared : node.outputs) declared.dtype = narrowed(declared.dtype);
   for (Attribute& attribute : node.attributes) {
-    if (attribute.kind != Attribute::Kind::Type) continue;
+    if (attribute.kind != Attribute::Kind::Type || (wraps && attribute.name == "DstT")) continue;
     if (node.op == "Dequantize" && attribute.name == "T") continue;  // it says how many levels there are
     for (int64_t& type : attribute.ints) type = static_cast<int64_t>(narrowed(static_cast<DType>(type)));
   }

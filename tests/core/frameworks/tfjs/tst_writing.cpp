@@ -129,6 +129,14 @@ class WritingTest : public QObject {
     for (const Graph& graph : graphs) compareOutputs(throughTfjs(rewrite::convertedToTfjs(graph)), graph, 1e-6);
   }
 
+  void keepsTheWrappingOfACast() {
+    const Graph graph = oneOp("Cast", {Tensor::ofInts({300, -1})},
+                              {Attribute::ofType("SrcT", DType::Int32), Attribute::ofType("DstT", DType::UInt8)});
+    QCOMPARE(std::ranges::count(throughTfjs(rewrite::convertedToTfjs(graph)).nodes, DType::UInt8,
+                                [](const Node& node) { return node.typeOr("DstT", DType::Unknown); }),
+             1);
+  }
+
   void writesEveryKindOfConstant() {
     for (const Tensor& value : {Tensor(DType::Float32, {0, 3}), Tensor::scalar(true),
                                 Tensor::ofStrings({2}, {"", "\xff"}), Tensor(DType::Int32, {3 << 19})}) {
