@@ -8,7 +8,8 @@
 
 namespace opscope::rewrite {
 
-/// A new graph, with the same node ids and names as the old and some more. It may hold dead nodes.
+/// A new graph, with the same names as the old and some more. It may hold dead nodes. Node ids are kept, unless loops
+/// or branches were restructured.
 struct Rewritten {
   Graph graph;
   std::vector<Change> changes;
@@ -43,7 +44,7 @@ class RuleBook {
   virtual const std::vector<Proposer>& replacements() const = 0;
   /// Mends what no patch of one node can, by changing the loops and branches around these faulty nodes.
   virtual Rewritten restructure(const Graph& graph, const std::vector<NodeId>& faulty) const = 0;
-  /// Replaces the branches whose conditions never change by the sides that they take. Node ids are not kept.
+  /// Replaces the branches whose conditions never change by the sides that they take.
   virtual Rewritten foldBranches(const Graph& graph, const Evaluator& evaluator) const = 0;
   /// Replaces the nodes whose results never change by constants.
   virtual Rewritten foldConstants(const std::shared_ptr<const Graph>& graph, const RewriteSettings& settings) const = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/frameworks/tensorflow/dialect.hpp"
+#include "core/frameworks/tensorflow/repair/frame_loops.hpp"
 #include "core/frameworks/tensorflow/repair/freeze.hpp"
 #include "core/frameworks/tensorflow/repair/list_items.hpp"
 #include "core/frameworks/tfjs/dialect.hpp"
@@ -216,7 +217,7 @@ void requireValue(const Node& node) {
 
 Graph convertedToTfjs(const Graph& graph) {
   if (graph.dialect != &tensorflowDialect()) return graph;
-  Graph result = withoutSideEffects(frozen(graph));
+  Graph result = withFramesAsFunctions(withoutSideEffects(frozen(graph))).graph;
   result.dialect = &tfjsDialect();
   result.fileType = &kTfjsModelFile;
   result.unparsed.clear();

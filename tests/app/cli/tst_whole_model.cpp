@@ -73,6 +73,8 @@ class WholeModelTest : public QObject {
     QTest::addColumn<QString>("target");
     for (const char* name : {"recurrent", "nested", "through_two_loops", "growing_in_a_branch", "called_twice"})
       QTest::newRow(name) << name << kNew;
+    QTest::newRow("Enter and Exit around lists") << "lowered" << kNew;
+    QTest::newRow("an array that is read twice") << "reading_back" << kNew;
     QTest::newRow("a list that is not filled") << "ending_early" << kNew;
     QTest::newRow("recurrent, on an old release") << "recurrent" << kOld;
     QTest::newRow("a list that grows, on an old release") << "growing_in_a_branch" << kOld;
@@ -94,6 +96,27 @@ class WholeModelTest : public QObject {
     QCOMPARE(checked({model, "--target", kNew, "--run"}).value("run")["outcome"], "fails");
     QCOMPARE(fix(model, kNew).status, 0);
     verifyResult("nested", kNew);
+  }
+
+  void aLoopThatStopsAfterOneTurnIsFoundAndMended() {
+    const QString model = fixture("frames_tfjs");
+    QCOMPARE(textOf(findingAbout(checked({model, "--target", kNew}), "Enter")["nodes"]),
+             "while/while/cond/add/Enter_1");
+    QCOMPARE(checked({model, "--target", kNew, "--run"}).value("run")["outcome"], "fails");
+    const Finished done = fix(model, kNew);
+    QCOMPARE(done.status, 0);
+    QCOMPARE(done.json().value("proof")["real_runtime"]["outcome"], "agrees");
+  }
+
+  void aSharedListIsNoAllClear() {
+    const QStringList check{fixture("sharing_a_list.pb"), "--output", "y", "--target", kNew};
+    QCOMPARE(checked(check)["verdict"], "unknown");
+    QCOMPARE(checked(check + QStringList{"--run"})["verdict"], "suspect");
+  }
+
+  void aVariableThatNoOutputReadsMayChange() {
+    const Finished done = cli({"fix", fixture("counting"), "--target", kNew, "--out", result()});
+    QVERIFY2(done.status == 0, qPrintable(done.out + done.err));
   }
 
   void theListsOfOldReleasesAreJudged() {

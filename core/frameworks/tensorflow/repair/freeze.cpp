@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/node_names.hpp"
+#include "core/graph/reach.hpp"
 #include "core/rewrite/surgery.hpp"
 #include "core/tensor/limits.hpp"
 
@@ -94,7 +95,7 @@ class Inliner {
 /// Follows each variable's handle through the graph, and puts the value in its place.
 class Freezer {
  public:
-  explicit Freezer(Graph graph) : graph_(std::move(graph)), names_(graph_) {
+  explicit Freezer(Graph graph) : graph_(std::move(graph)), names_(graph_), isRead_(neededNodes(graph_, Edges::Data)) {
     for (NodeId id = 0; id < std::ssize(graph_.nodes); ++id) {
       const std::vector<TensorRef>& inputs = graph_.nodes[id].inputs;
       for (size_t slot = 0; slot < inputs.size(); ++slot) readers_[inputs[slot]].emplace_back(id, slot);
@@ -122,9 +123,16 @@ class Freezer {
       if (readers.empty()) continue;
       for (const auto& [id, slot] : readers.mapped()) {
         std::ranges::copy(passOn(id, slot, dtype), std::back_inserter(waiting));
+        if (slot == 0 && !isRead_[handle.node]) dropAssignment(graph_.nodes[id]);
         if (slot == 0) replaceRead(id, dtype);
       }
     }
+  }
+
+  /// Of a variable on which no output depends, such as the seed that Keras advances for a dropout that is switched off.
+  static void dropAssignment(Node& node) {
+    if (node.op.starts_with("Assign") && node.op.ends_with("VariableOp"))
+      node = {.name = node.name, .op = "NoOp", .controlInputs = node.controlInputs, .function = node.function};
   }
 
   static void retype(Node& node, std::string_view key, size_t index, DType dtype) {
@@ -208,6 +216,7 @@ class Freezer {
 
   Graph graph_;
   NodeNames names_;
+  std::vector<bool> isRead_;  ///< by node: whether an output depends on its value
   std::map<TensorRef, std::vector<std::pair<NodeId, size_t>>> readers_;  ///< with the input that each reads it by
 };
 

@@ -16,6 +16,14 @@ std::optional<size_t> itemSlot(const Node& node) {
   return slot < node.inputs.size() && node.inputs[slot] ? std::optional(slot) : std::nullopt;
 }
 
+/// A tensor array gives out the very tensor that it holds, which matters where that may be read again.
+bool readsItemForReuse(const Graph& graph, const Node& node) {
+  const auto keepsItems = [](const Node& array) {
+    return array.op == "TensorArrayV3" && !array.boolOr("clear_after_read", true);
+  };
+  return node.op == "TensorArrayReadV3" && std::ranges::any_of(graph.nodes, keepsItems);
+}
+
 /// Whether a function's result, and so on outwards, reaches the main graph. An Identity hands on the very tensor
 /// once that is in a list; before then it makes a copy.
 bool reachesMainGraph(const Graph& graph, int32_t function, int32_t port) {
@@ -45,12 +53,13 @@ class ItemCarrier {
   /// Nothing where the item cannot be handed out.
   std::optional<Change> handOut(NodeId write) {
     const Node old = graph_.node(write);
-    dtype_ = old.typeOr("element_dtype", old.typeOr("T", DType::Float32));
+    dtype_ = old.typeOr("element_dtype", old.typeOr("T", old.typeOr("dtype", DType::Float32)));
     const std::optional<std::vector<NodeId>> callers = callersAround(write);
     if (!callers || elementSize(dtype_) == 0) return std::nullopt;
     change_ = {"List item handed out of its function, so that it is not freed", old.name, old.op, {old.name}};
-    const size_t slot = itemSlot(old).value_or(0);
-    TensorRef item = graph_.nodes[write].inputs[slot] = identity(old.inputs[slot], write);
+    const std::optional<size_t> slot = itemSlot(old);
+    TensorRef item{write};
+    if (slot) item = graph_.nodes[write].inputs[*slot] = identity(old.inputs[*slot], write);
     for (const NodeId caller : *callers) {
       const TensorRef result =
           isLoop(graph_.node(caller)) ? passThroughLoop(caller, item) : passOutOfBranch(caller, item);
@@ -185,10 +194,11 @@ TensorRef behindIdentities(const Graph& graph, TensorRef tensor) {
 
 bool leavesItemBehind(const Graph& graph, NodeId id) {
   const Node& node = graph.node(id);
-  const std::optional<size_t> slot = node.function == kMainGraph ? std::nullopt : itemSlot(node);
-  if (!slot || graph.node(node.inputs[*slot].node).isConstant()) return false;
+  if (node.function == kMainGraph) return false;
+  const std::optional<size_t> slot = itemSlot(node);
+  if (slot ? graph.node(node.inputs[*slot].node).isConstant() : !readsItemForReuse(graph, node)) return false;
   const std::vector<TensorRef>& results = graph.functions[node.function].results;
-  const auto found = std::ranges::find(results, node.inputs[*slot]);
+  const auto found = std::ranges::find(results, slot ? node.inputs[*slot] : TensorRef{id});
   return found == results.end() ||
          !reachesMainGraph(graph, node.function, static_cast<int32_t>(found - results.begin()));
 }

@@ -12,7 +12,7 @@ bool isBranch(const Node& node);
 /// The tensor that a short chain of Identity nodes hands on.
 TensorRef behindIdentities(const Graph& graph, TensorRef tensor);
 
-/// Whether the node puts an item into a list, and some function then ends without handing that item out.
+/// Whether the node holds an item that stays in a list, and some function then ends without handing it out.
 bool leavesItemBehind(const Graph& graph, NodeId id);
 
 /// Makes each such item one more result of the loops and branches around it. Nothing reads those results.

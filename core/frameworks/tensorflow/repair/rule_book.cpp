@@ -4,8 +4,9 @@
 #include <array>
 
 #include "core/frameworks/tensorflow/repair/branches.hpp"
-#include "core/frameworks/tensorflow/repair/list_filling.hpp"
+#include "core/frameworks/tensorflow/repair/frame_loops.hpp"
 #include "core/frameworks/tensorflow/repair/list_items.hpp"
+#include "core/frameworks/tensorflow/repair/list_uses.hpp"
 #include "core/frameworks/tensorflow/repair/quantized_weights.hpp"
 #include "core/frameworks/tensorflow/repair/rule.hpp"
 
@@ -31,8 +32,13 @@ class TensorFlowRuleBook final : public RuleBook {
   const std::vector<Proposer>& replacements() const override { return replacements_; }
 
   Rewritten restructure(const Graph& graph, const std::vector<NodeId>& faulty) const override {
-    const bool losesItems = std::ranges::any_of(faulty, [&](NodeId id) { return leavesItemBehind(graph, id); });
-    return losesItems ? withItemsHandedOut(graph) : Rewritten{graph};
+    const auto isStuck = [&](NodeId id) { return readsOnlyInvariants(graph, graph.node(id)); };
+    const auto losesItem = [&](NodeId id) { return leavesItemBehind(graph, id); };
+    Rewritten lifted = std::ranges::any_of(faulty, isStuck) ? withFramesAsFunctions(graph) : Rewritten{graph};
+    if (lifted.changes.empty() && std::ranges::none_of(faulty, losesItem)) return lifted;
+    Rewritten result = withItemsHandedOut(lifted.graph);
+    result.changes.insert(result.changes.begin(), lifted.changes.begin(), lifted.changes.end());
+    return result;
   }
 
   Rewritten foldBranches(const Graph& graph, const Evaluator& evaluator) const override {

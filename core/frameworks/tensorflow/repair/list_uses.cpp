@@ -1,4 +1,4 @@
-#include "core/frameworks/tensorflow/repair/list_filling.hpp"
+#include "core/frameworks/tensorflow/repair/list_uses.hpp"
 
 #include <algorithm>
 
@@ -18,16 +18,35 @@ std::optional<int64_t> wholeNumber(const Subject& subject, TensorRef tensor) {
   return fact.constant.tensor().integerAt(0);
 }
 
-/// The first node that writes to a list or takes it into a loop or a branch.
-std::optional<Reader> nextStop(const Graph& graph, TensorRef list) {
+/// Through Identity nodes.
+std::vector<Reader> readersOf(const Graph& graph, TensorRef list) {
+  std::vector<Reader> readers;
   for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
     const Node& node = graph.node(id);
-    if (!isWrite(node) && !isLoop(node) && !isBranch(node) && node.op != "Enter") continue;
-    for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
-      if (behindIdentities(graph, node.inputs[slot]) == list) return Reader(id, slot);
+    for (size_t slot = 0; slot < node.inputs.size() && node.op != "Identity"; ++slot) {
+      if (behindIdentities(graph, node.inputs[slot]) == list) readers.emplace_back(id, slot);
     }
   }
+  return readers;
+}
+
+/// The first node that writes to a list or takes it into a loop or a branch.
+std::optional<Reader> nextStop(const Graph& graph, TensorRef list) {
+  for (const Reader& reader : readersOf(graph, list)) {
+    const Node& node = graph.node(reader.first);
+    if (isWrite(node) || isLoop(node) || isBranch(node) || node.op == "Enter") return reader;
+  }
   return std::nullopt;
+}
+
+/// Whether the node changes the list that is this input. A loop does, unless its body hands that back.
+bool changesList(const Graph& graph, const Node& node, size_t slot) {
+  if (isWrite(node) || node.op == "TensorListPushBack" || node.op == "TensorListPopBack") return slot == 0;
+  const Function* body = isLoop(node) ? graph.function(node.stringOr("body", "")) : nullptr;
+  if (body == nullptr || slot >= std::min(body->arguments.size(), body->results.size())) return false;
+  const std::vector<int64_t> types = node.intsOr("T");
+  return slot < types.size() && static_cast<DType>(types[slot]) == DType::List &&
+         behindIdentities(graph, body->results[slot]).node != body->arguments[slot];
 }
 
 /// What a While does with its variables.
@@ -140,6 +159,8 @@ bool mayStayUnfilled(const Subject& subject, NodeId id) {
   const Graph& graph = *subject.graph;
   if (graph.node(id).op != "TensorListReserve" || graph.node(id).inputs.size() < 2) return false;
   const std::optional<int64_t> length = wholeNumber(subject, graph.node(id).inputs[1]);
+  const auto asksLength = [&](const Reader& reader) { return graph.node(reader.first).op == "TensorListLength"; };
+  if (length != 0 && std::ranges::any_of(readersOf(graph, {id}), asksLength)) return true;
   std::set<NodeId> writes;
   std::optional<Reader> stop = nextStop(graph, {id});
   while (stop && isWrite(graph.node(stop->first)) && writes.insert(stop->first).second)
@@ -149,6 +170,22 @@ bool mayStayUnfilled(const Subject& subject, NodeId id) {
   const Node& node = graph.node(stop->first);
   // Loops of Enter and Exit are not read.
   return node.op != "Enter" && !(isLoop(node) && LoopReader(subject, node).fills(stop->second, length));
+}
+
+bool changesSharedList(const Graph& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
+    if (!changesList(graph, node, slot)) continue;
+    const std::vector<Reader> readers = readersOf(graph, behindIdentities(graph, node.inputs[slot]));
+    if (readers.size() < 2) continue;
+    std::vector<bool> isEarlier(graph.nodes.size());
+    markBehind(graph, node.inputs, Edges::Data, isEarlier);
+    const auto comesLater = [&](const Reader& reader) {
+      return reader != Reader(id, slot) && !isEarlier[reader.first];
+    };
+    if (std::ranges::any_of(readers, comesLater)) return true;
+  }
+  return false;
 }
 
 bool startsEmpty(const Subject& subject, NodeId id) {

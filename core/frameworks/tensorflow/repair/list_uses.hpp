@@ -2,12 +2,15 @@
 
 #include "core/frameworks/tensorflow/repair/rule.hpp"
 
-// TensorFlow reads the places of a reserved list that were never written as zeros. TensorFlow.js starts it empty, so
-// reading those places throws, or gives too few items.
+// Where the lists of TensorFlow.js differ from TensorFlow's.
 namespace opscope::rewrite {
 
-/// Whether the node reserves a list, and no plain counting loop is seen to write all of it.
+/// Whether the node reserves a list, and no plain counting loop is seen to write all of it. TensorFlow
+/// reads the other places as zeros. TF.js starts the list empty, so it throws, or gives too few items.
 bool mayStayUnfilled(const Subject& subject, NodeId id);
+
+/// Whether the node changes a list that another may read afterwards. TensorFlow changes a copy, and TF.js the list.
+bool changesSharedList(const Graph& graph, NodeId id);
 
 /// Whether the node reserves a list without places, which is to grow as it is written.
 bool startsEmpty(const Subject& subject, NodeId id);
