@@ -118,7 +118,9 @@ def write_learning_phase(path: Path) -> None:
 
         first = dropped(x, tf.tanh)
         second = tf.cond(x[0, 0] > 0, lambda: dropped(first, lambda _: tf.ones(SHAPE)) + first, lambda: first * 3)
-        _, last = tf.while_loop(lambda i, _: i < 3, lambda i, h: (i + 1, dropped(h, lambda h: h * 0.5 + 1)), (0, second))
+        _, last = tf.while_loop(
+            lambda i, _: i < 3, lambda i, h: (i + 1, dropped(h, lambda h: h * 0.5 + 1)), (0, second)
+        )
         sample = floats(*SHAPE)
         answer = session.run(tf.identity(last, "y"), {x: sample, phase: False})
         save(path, graph.as_graph_def(), sample, answer)
