@@ -1,14 +1,8 @@
 #pragma once
 
-#include "core/targets/target.hpp"
+#include "core/frameworks/tfjs/targets/traits/traits.hpp"
 
 namespace opscope::tfjs {
-
-enum class Holds : uint8_t {
-  No,
-  Unknown,  ///< it depends on a type or a shape that is not known
-  Yes,
-};
 
 /// A question about a node's attributes, types or shapes, on which a fault depends.
 using Condition = Holds (*)(const NodeView& view);

@@ -8,8 +8,9 @@
 #include "core/frameworks/tfjs/kernels_script.hpp"
 #include "core/frameworks/tfjs/runtime/runtimes.hpp"
 #include "core/frameworks/tfjs/targets/advice.hpp"
-#include "core/frameworks/tfjs/targets/faults.hpp"
+#include "core/frameworks/tfjs/targets/arguments.hpp"
 #include "core/frameworks/tfjs/targets/float16.hpp"
+#include "core/frameworks/tfjs/targets/large_integers.hpp"
 #include "core/frameworks/tfjs/targets/op_kernels.hpp"
 #include "core/frameworks/tfjs/targets/whole_model.hpp"
 #include "core/frameworks/tflite/dialect.hpp"
@@ -36,18 +37,10 @@ bool isRemovedByConversion(const Graph& graph, std::string_view op) {
          (std::ranges::count(kVariables, op) > 0 && graph.fileType == &kSavedModelFile);
 }
 
-/// A backend, or WebGL with the float16 textures of many phones.
-struct Variant {
-  std::string backend;
-  bool isFloat16 = false;
-
-  std::string name() const { return isFloat16 ? backend + "-f16" : backend; }
-};
-
 class BackendAtRelease final : public Target {
  public:
-  BackendAtRelease(std::shared_ptr<const Faults> faults, const Variant& variant, Release release)
-      : faults_(std::move(faults)), variant_(variant), backend_(variant.backend), release_(release) {}
+  BackendAtRelease(std::shared_ptr<const ArgumentFacts> arguments, const Variant& variant, Release release)
+      : arguments_(std::move(arguments)), variant_(variant), backend_(variant.backend), release_(release) {}
 
   std::optional<Finding> checkFormat(const Graph& graph) const override {
     if (hasTensorFlowOps(graph)) return startingFault(backend_, release_);
@@ -73,6 +66,8 @@ class BackendAtRelease final : public Target {
     addExecutorFaults(answer, view, release_, name());
     if (variant_.isFloat16 && !answer.kernels.empty()) {
       if (std::optional<Finding> finding = float16Finding(view)) answer.findings.push_back(std::move(*finding));
+    } else if (isOnGpu()) {
+      if (std::optional<Finding> finding = largeIntegerFinding(view)) answer.findings.push_back(std::move(*finding));
     }
     return answer;
   }
@@ -83,11 +78,13 @@ class BackendAtRelease final : public Target {
     return answer;
   }
 
-  std::vector<std::string> summarize(const Subject& /*subject*/,
-                                     const std::vector<NodeAnswer>& /*answers*/) const override {
+  std::vector<std::string> summarize(const Subject& subject, const std::vector<NodeAnswer>& answers) const override {
     std::vector<std::string> notes = hostNotes(backend_);
-    if (backend_ == "webgl" || backend_ == "webgpu")
-      notes.push_back(fmt::format("The facts about {} are read from its source. Its kernels were not run.", backend_));
+    if (!arguments_->survey.anchors.contains(backend_))
+      notes.push_back(fmt::format("The facts about {} are read from its source. It was not surveyed.", backend_));
+    if (isOnGpu() && !variant_.isFloat16) {
+      if (std::optional<std::string> note = largeIntegerNote(subject, answers)) notes.push_back(std::move(*note));
+    }
     if (variant_.isFloat16) {
       notes.emplace_back(
           "With float16 textures every value keeps about three digits, and none may exceed 65504. Only a run on a real "
@@ -104,6 +101,7 @@ class BackendAtRelease final : public Target {
  private:
   static const Facts& facts() { return tfjsFacts(); }
   bool has(std::string_view kernel) const { return facts().hasKernel(backend_, kernel, release_); }
+  bool isOnGpu() const { return backend_ == "webgl" || backend_ == "webgpu"; }
   std::string name() const { return fmt::format("tfjs-{}@{}", variant_.name(), release_.text()); }
 
   template <typename Test>
@@ -113,11 +111,10 @@ class BackendAtRelease final : public Target {
     return found == releases.end() ? std::nullopt : std::optional(*found);
   }
 
-  template <typename Test>
-  void suggestBackends(Finding& finding, const Test& isFit) const {
+  void suggestBackends(Finding& finding, const ArgumentCheck& call) const {
     std::vector<std::string> others;
     for (const std::string& backend : facts().backends) {
-      if (facts().hasKernel(backend, finding.kernel, release_) && isFit(backend)) others.push_back(backend);
+      if (backend != backend_ && !startingFault(backend, release_) && call.runsOn({backend}, release_)) others.push_back(backend);
     }
     if (others.empty()) return;
     finding.remedies.push_back(fmt::format("Use another backend. At {} these have the kernel{}: {}.", release_.text(),
@@ -129,26 +126,28 @@ class BackendAtRelease final : public Target {
 
   /// `view` is null for a library's own call, whose arguments we do not know.
   void addFindings(NodeAnswer& answer, const std::string& op, const NodeView* view) const {
+    const ArgumentCheck call(*arguments_, view, answer.kernels);
     for (const std::string& kernel : answer.kernels) {
       if (!has(kernel)) answer.findings.push_back(missingKernel(op, kernel, view != nullptr));
     }
-    if (answer.kernels.empty() || !answer.findings.empty()) return;
-    const auto faults = faults_->find(answer.kernels.front());
-    if (faults == faults_->end()) return;
-    for (const Fault& fault : faults->second) {
-      if (!isIn(fault, backend_) || (view == nullptr && !fault.conditions.empty())) continue;
-      const Holds holds = view == nullptr ? Holds::Yes : fault.holdsFor(*view);
-      if (holds == Holds::No) continue;
-      Finding finding = faultFinding(fault, op, faults->first, view != nullptr);
-      if (holds == Holds::Unknown) makeUnverified(finding);
+    if (answer.findings.empty()) {
+      answer.findings = call.findingsOn(variant_, release_);
+      if (answer.findings.empty() && call.wasSeenOn(variant_, release_)) answer.evidence = Evidence::Seen;
+      for (Finding& finding : answer.findings) completeFault(finding, op, call, view != nullptr);
+    }
+    for (Finding& finding : answer.findings) {
+      suggestBackends(finding, call);
       answer.evidence = std::max(answer.evidence, finding.evidence);
-      answer.findings.push_back(std::move(finding));
     }
   }
 
-  bool isIn(const Fault& fault, std::string_view backend) const {
-    const auto found = fault.backends.find(backend);
-    return found != fault.backends.end() && found->second.range.holds(release_);
+  void completeFault(Finding& finding, const std::string& op, const ArgumentCheck& call, bool isInGraph) const {
+    finding.op = op;
+    finding.fixedIn = firstLaterRelease([&](Release later) { return call.runsOn(variant_, later); });
+    if (finding.fixedIn) finding.remedies.insert(finding.remedies.begin(), upgradeTo(*finding.fixedIn));
+    if (!isInGraph) return;
+    finding.origin = originOf(op);
+    if (finding.kind != FindingKind::Unverified) finding.remedies.push_back(rewriteRemedy());
   }
 
   Finding unknownOp(const NodeView& view) const {
@@ -190,36 +189,10 @@ class BackendAtRelease final : public Target {
     if (finding.fixedIn) finding.remedies.push_back(upgradeTo(*finding.fixedIn));
     finding.remedies.push_back(
         isInGraph ? rewriteRemedy() : Remedy("Write the kernel in JavaScript, and add it with tf.registerKernel()."));
-    suggestBackends(finding, [](std::string_view) { return true; });
     return finding;
   }
 
-  Finding faultFinding(const Fault& fault, const std::string& op, const std::string& kernel, bool isInGraph) const {
-    const Fault::OnBackend& where = fault.backends.find(backend_)->second;
-    Finding finding{.kind = fault.kind,
-                    .op = op,
-                    .kernel = kernel,
-                    .cause = fault.cause,
-                    .fixedIn = where.range.end,
-                    .reason = fault.reason,
-                    .evidence = std::ranges::count(where.seen, release_) > 0 ? Evidence::Seen : Evidence::Registry,
-                    .origin = isInGraph ? originOf(op) : ""};
-    if (finding.fixedIn) finding.remedies.push_back(upgradeTo(*finding.fixedIn));
-    finding.remedies.insert(finding.remedies.end(), fault.remedies.begin(), fault.remedies.end());
-    if (isInGraph) finding.remedies.push_back(rewriteRemedy());
-    suggestBackends(finding, [&](std::string_view backend) { return !isIn(fault, backend); });
-    return finding;
-  }
-
-  static void makeUnverified(Finding& finding) {
-    finding.kind = FindingKind::Unverified;
-    finding.evidence = Evidence::Registry;
-    finding.reason +=
-        " Whether that happens here depends on a type or a shape that is not known before the model runs.";
-    finding.remedies.insert(finding.remedies.begin(), "Give the inputs' shapes with --shape, or try the real runtime.");
-  }
-
-  std::shared_ptr<const Faults> faults_;
+  std::shared_ptr<const ArgumentFacts> arguments_;
   Variant variant_;
   std::string backend_;
   Release release_;
@@ -227,13 +200,13 @@ class BackendAtRelease final : public Target {
 
 class BackendFamily final : public TargetFamily {
  public:
-  BackendFamily(std::shared_ptr<const Faults> faults, Variant variant)
-      : faults_(std::move(faults)), variant_(std::move(variant)) {}
+  BackendFamily(std::shared_ptr<const ArgumentFacts> arguments, Variant variant)
+      : arguments_(std::move(arguments)), variant_(std::move(variant)) {}
 
   std::string name() const override { return "tfjs-" + variant_.name(); }
   std::vector<Release> releases() const override { return tfjsFacts().releases; }
   std::shared_ptr<const Target> at(Release release) const override {
-    return std::make_shared<const BackendAtRelease>(faults_, variant_, release);
+    return std::make_shared<const BackendAtRelease>(arguments_, variant_, release);
   }
 
   std::string product() const override { return "TensorFlow.js"; }
@@ -255,7 +228,7 @@ class BackendFamily final : public TargetFamily {
   }
 
  private:
-  std::shared_ptr<const Faults> faults_;
+  std::shared_ptr<const ArgumentFacts> arguments_;
   Variant variant_;
 };
 
@@ -263,11 +236,12 @@ class BackendFamily final : public TargetFamily {
 
 const TargetFamilies& targetFamilies() {
   static const TargetFamilies kFamilies = [] {
-    const auto faults = std::make_shared<const Faults>(loadFaults(dataPath("targets")));
+    const std::string folder = dataPath("targets");
+    const auto arguments = std::make_shared<const ArgumentFacts>(ArgumentFacts{loadFaults(folder), loadSurvey(folder)});
     TargetFamilies families;
     for (const std::string& backend : tfjsFacts().backends) {
-      families.push_back(std::make_shared<const BackendFamily>(faults, Variant{backend}));
-      if (backend == "webgl") families.push_back(std::make_shared<const BackendFamily>(faults, Variant{backend, true}));
+      families.push_back(std::make_shared<const BackendFamily>(arguments, Variant{backend}));
+      if (backend == "webgl") families.push_back(std::make_shared<const BackendFamily>(arguments, Variant{backend, true}));
     }
     return families;
   }();

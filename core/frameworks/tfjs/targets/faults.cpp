@@ -15,7 +15,13 @@ Fault faultOf(const nlohmann::json& entry, const nlohmann::json& probed) {
               .kind = entry.at("effect") == "throws" ? FindingKind::UnsupportedArguments : FindingKind::WrongResult,
               .reason = entry.at("reason"),
               .remedies = entry.value("remedies", Names{})};
-  for (const std::string& name : entry.value("when", Names{})) fault.conditions.push_back(conditionNamed(name));
+  for (const std::string& text : entry.value("when", Names{})) {
+    if (std::optional<TraitTest> test = TraitTest::parse(text)) {
+      fault.tests.push_back(std::move(*test));
+    } else {
+      fault.conditions.push_back(conditionNamed(text));
+    }
+  }
   for (const auto& [backend, range] : entry.at("backends").items()) {
     Fault::OnBackend& where = fault.backends[backend] = {ReleaseRange::parse(range.get<std::string>())};
     for (const std::string& release : entry.value("seen", probed).value(backend, Names{}))
@@ -26,11 +32,11 @@ Fault faultOf(const nlohmann::json& entry, const nlohmann::json& probed) {
 
 }  // namespace
 
-Holds Fault::holdsFor(const NodeView& view) const {
-  Holds all = Holds::Yes;
+Holds Fault::holdsFor(const NodeView& view, const Traits& traits) const {
+  Holds all = allHold(tests, traits);
   for (const Condition condition : conditions) {
-    all = std::min(all, condition(view));
     if (all == Holds::No) break;
+    all = std::min(all, condition(view));
   }
   return all;
 }
@@ -38,8 +44,9 @@ Holds Fault::holdsFor(const NodeView& view) const {
 Faults loadFaults(const std::string& folder) {
   const nlohmann::json file = readFactFile(folder + "/tfjs/faults.json");
   Faults faults;
-  for (const nlohmann::json& entry : file.at("faults")) {
-    const Fault fault = faultOf(entry, file.at("seen"));
+  for (size_t place = 0; const nlohmann::json& entry : file.at("faults")) {
+    Fault fault = faultOf(entry, file.at("seen"));
+    fault.place = place++;
     for (const std::string& kernel : entry.at("kernels").get<Names>()) faults[kernel].push_back(fault);
   }
   return faults;

@@ -14,12 +14,14 @@ struct Fault {
 
   std::string cause;
   FindingKind kind = FindingKind::WrongResult;
-  std::vector<Condition> conditions;  ///< all must hold; none where every call has the fault
+  size_t place = 0;                   ///< in the list of faults.json
+  std::vector<Condition> conditions;  ///< these and the tests must all hold; none where every call has the fault
+  std::vector<TraitTest> tests;
   std::map<std::string, OnBackend, std::less<>> backends;
   std::string reason;
   std::vector<std::string> remedies;
 
-  Holds holdsFor(const NodeView& view) const;
+  Holds holdsFor(const NodeView& view, const Traits& traits) const;
 };
 
 /// By kernel.

@@ -1,0 +1,100 @@
+"""Writes resources/targets/tfjs/survey.json from what the store holds."""
+
+import ast
+import json
+import re
+from collections import Counter, defaultdict
+from typing import Any
+
+from exploring import ANCHORS, anchors_of
+from learning import Rule, pictures_of, rules_by_release
+from places import FACTS
+from registry import REGISTRY, RELEASES, spans_of
+from rule_search import ABSENT, Pool, Tests, number_of
+from runtimes import GPU_BACKENDS, install
+from store import Store
+
+Learned = dict[str, dict[str, list[Rule]]]  # by backend, then by release
+# These make no graph of one node. Their executors were read in the loader's source: they only hold and hand on tensors.
+READ_FROM_SOURCE = re.compile(
+    r"Const|Placeholder.*|NoOp|Print|Enter|Exit|Merge|Switch|LoopCond|NextIteration|(Stateless)?(If|While)"
+    r"|.*Tensor(Array|List).*|HashTable.*|InitializeTable.*|LookupTable.*"
+)
+# A rule that this many ops need is tried first for the others, since ops share their shaders.
+SHARED_BY_OPS = 3
+
+
+def attributes_read() -> dict[str, set[str]]:
+    """By op, the attributes that the newest loader reads."""
+    read = {}
+    for file in (install(RELEASES[-1]) / "node_modules/@tensorflow/tfjs-converter/dist/operations/op_list").glob("*.js"):
+        literal = re.search(r"json = (\[.*\]);", file.read_text(), re.DOTALL)
+        for op in ast.literal_eval(re.sub(r"\b(true|false)\b", lambda word: word[0].title(), literal[1])) if literal else []:
+            supported = [entry for entry in op.get("attrs", []) if not entry.get("notSupported")]
+            read[op["tfOpName"]] = {entry.get(key) for entry in supported for key in ("tfName", "tfDeprecatedName")}
+    return read
+
+
+def tried_values(values: set[str], is_attribute: bool) -> list[str | float]:
+    """An attribute that is an amount, such as a radius, is taken to work alike for all amounts."""
+    numbers = sorted(number for value in values if (number := number_of(value)) is not None)
+    words: list[str | float] = [*sorted(value for value in values - {"?", ABSENT} if number_of(value) is None)]
+    if is_attribute and len(numbers) > 1:
+        return [*words, "any"]
+    return words + [int(number) if number.is_integer() else number for number in sorted({*numbers[:1], *numbers[-1:]})]
+
+
+def rule_entries(learned: Learned) -> list[dict[str, Any]]:
+    releases: dict[Rule, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for backend, by_release in learned.items():
+        for release, rules in by_release.items():
+            for rule in rules:
+                releases[rule][backend].add(release)
+    return [
+        {"when": rule.tests, "effect": rule.effect, "on": {backend: spans_of(each) for backend, each in on.items()}}
+        | {"symptom": rule.symptom}
+        for rule, on in sorted(releases.items(), key=lambda entry: (entry[0].tests, entry[0].effect, entry[0].symptom))
+    ]
+
+
+def tests_in(by_release: dict[str, list[Rule]]) -> set[Tests]:
+    return {rule.tests for rules in by_release.values() for rule in rules}
+
+
+def learn(store: Store, pools: dict[str, Pool]) -> dict[str, Learned]:
+    learned: dict[str, Learned] = {op: {} for op in pools}
+    for backend in ANCHORS:
+        histories, is_on_gpu = store.histories(backend), backend in GPU_BACKENDS
+        pictures = {op: pictures_of(pool, backend, histories) for op, pool in pools.items()}
+        shared: set[Tests] = set()
+        for _ in range(2):
+            for op, pool in pools.items():
+                learned[op].pop(backend, None)
+                familiar = shared.union(*map(tests_in, learned[op].values()))
+                given = learned[op]["webgl"] if backend == "webgl-f16" else {}
+                learned[op][backend] = rules_by_release(pool, pictures[op], is_on_gpu, familiar, given)
+            counts = Counter(tests for each in learned.values() for tests in tests_in(each[backend]))
+            shared = {tests for tests, count in counts.items() if count >= SHARED_BY_OPS}
+    return learned
+
+
+def op_text(op: str, pool: Pool, learned: Learned, read: set[str]) -> str:
+    """One rule a line, so that a change reads well."""
+    attributes = {name for sample in pool.samples for name in sample.attributes}
+    tried = {name: tried_values(set(values), name in attributes) for name, values in sorted(pool.having.items())}
+    rules = "".join(f"\n    {json.dumps(entry)}," for entry in rule_entries(learned)).removesuffix(",")
+    head = f'"graphs": {len(pool.samples)}, "dropped": {json.dumps(sorted(attributes - read))}'
+    return f'  "{op}": {{{head},\n   "tried": {json.dumps(tried)},\n   "rules": [{rules}]}}'
+
+
+def write_facts(store: Store) -> None:
+    pools = {op: Pool(samples) for op, samples in store.samples().items()}
+    learned, read = learn(store, pools), attributes_read()
+    head = {
+        "version": 1,
+        "anchors": {backend: anchors_of(backend) for backend in ANCHORS},
+        "read_from_source": [op for op in REGISTRY["graph_ops"] if READ_FROM_SOURCE.fullmatch(op)],
+    }
+    lines = "".join(f' "{key}": {json.dumps(value)},\n' for key, value in head.items())
+    ops = ",\n".join(op_text(op, pool, learned[op], read.get(op, set())) for op, pool in pools.items())
+    (FACTS / "survey.json").write_text(f'{{\n{lines} "ops": {{\n{ops}\n }}\n}}\n')

@@ -1,0 +1,190 @@
+"""Turns the outcomes of one op into rules, for each release of a backend."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+
+from cases import RIGHT, THROWS, WRONG, Outcome
+from registry import RELEASES, known_effect
+from rule_search import Pool, Search, Tests, widened
+from store import History
+
+UNRELIABLE, DOUBTFUL = "unreliable", "doubtful"
+# A class "throws" only if none of it was right, and this many threw. Two will do for a rule that is known elsewhere.
+LEAST_THROWS, LEAST_FAMILIAR_THROWS, LEAST_INNER_THROWS = 4, 2, 8
+DOUBTFUL_SHARE = 0.2
+MOST_IN_FRINGE, FRINGE_SHARE = 4, 0.3
+LUCKY_SHARE = 0.3
+# Kernels go wrong here in ways that depend on the very sizes, so these are tried before any finer rule.
+EDGES = (("input=empty",), ("result=empty",), ("highest-rank>=7",))
+
+
+@dataclass(frozen=True)
+class Rule:
+    tests: Tests
+    effect: str
+    symptom: str
+
+
+@dataclass
+class Picture:
+    """What is known of an op's cases on one release of one backend."""
+
+    right: int = 0
+    failures: dict[Outcome, int] = field(default_factory=lambda: defaultdict(int))  # by kind and symptom
+    said_to_throw: int = 0  # by the known faults
+    said_to_be_wrong: int = 0
+
+    def failed(self, kind: str | None = None) -> int:
+        return sum(cases for outcome, cases in self.failures.items() if kind in (None, outcome.kind))
+
+
+def spread(history: History, releases: tuple[str, ...]) -> list[tuple[range, Outcome]]:
+    """An outcome also stands for the releases between two runs that agree. The ranges are of places in RELEASES."""
+    runs = [(RELEASES.index(release), outcome) for release, outcome in history.items() if release in releases]
+    runs.sort()
+    spans = [(range(place, place + 1), outcome) for place, outcome in runs]
+    for (first, older), (last, newer) in pairwise(runs):
+        if older.kind == newer.kind:
+            spans.append((range(first + 1, last), newer))
+    return spans
+
+
+def pictures_of(pool: Pool, backend: str, histories: dict[str, History]) -> dict[str, Picture]:
+    """By release."""
+    spanned: dict[tuple[range, Outcome], int] = defaultdict(int)
+    faulty: dict[int, int] = defaultdict(int)
+    at_risk = 0
+    for place, sample in enumerate(pool.samples):
+        for span, outcome in spread(histories.get(sample.name, {}), sample.releases_on(backend)):
+            spanned[span, outcome._replace(detail=outcome.symptom) if outcome.detail else outcome] |= 1 << place
+        for fault in sample.faults:
+            faulty[fault] |= 1 << place
+        at_risk |= (sample.has_float16_risk and backend.endswith("f16")) << place
+    pictures = {release: Picture(said_to_be_wrong=at_risk) for release in RELEASES}
+    for (span, outcome), cases in spanned.items():
+        for picture in (pictures[RELEASES[place]] for place in span):
+            if outcome.kind == RIGHT:
+                picture.right |= cases
+            else:
+                picture.failures[outcome] |= cases
+    for release, picture in pictures.items():
+        for fault, cases in faulty.items():
+            effect = known_effect(fault, backend, release)
+            picture.said_to_throw |= cases if effect == THROWS else 0
+            picture.said_to_be_wrong |= cases if effect == WRONG else 0
+    return pictures
+
+
+class Learner:
+    def __init__(self, pool: Pool, picture: Picture, is_on_gpu: bool, familiar: set[Tests]) -> None:
+        self.pool, self.picture, self.is_on_gpu = pool, picture, is_on_gpu
+        self.familiar = sorted(familiar)
+        self.failed, self.threw = picture.failed(), picture.failed(THROWS)
+
+    def rule_for(self, tests: Tests, own: int) -> Rule:
+        """`own` are the failures that it is to explain."""
+        cases = self.pool.matching(tests)
+        symptoms = Counter({outcome: (those & own).bit_count() for outcome, those in self.picture.failures.items()})
+        usual = symptoms.most_common(1)[0][0]
+        right, threw = (cases & self.picture.right).bit_count(), (cases & self.threw).bit_count()
+        effect = WRONG if usual.kind == WRONG else UNRELIABLE
+        if usual.kind == THROWS and right == 0 and threw >= (LEAST_FAMILIAR_THROWS if tests in self.familiar else LEAST_THROWS):
+            effect = THROWS
+        elif (cases & self.failed).bit_count() < DOUBTFUL_SHARE * right:
+            effect = DOUBTFUL
+        return Rule(tests, effect, usual.detail)
+
+    def takes_in(self, failures: int, tests: Tests, fewer: Tests) -> bool:
+        """Whether the wider rule adds no right case, or only a few among those failures."""
+        added = self.pool.matching(fewer) & ~self.pool.matching(tests)
+        return (added & failures).bit_count() >= FRINGE_SHARE * (added & (failures | self.picture.right)).bit_count()
+
+    def is_spare(self, wrong: int, tests: Tests, fewer: Tests) -> bool:
+        """Where nearly all of a class gives wrong values, the rest were right by luck, and the next may not be."""
+        cases = self.pool.matching(fewer)
+        misses = (cases & self.picture.right).bit_count()
+        return self.takes_in(0, tests, fewer) or misses <= LUCKY_SHARE * (cases & wrong).bit_count()
+
+    def covering(self, unexplained: int) -> list[Tests]:
+        """Rules that leave no failure out, the commonest symptom first."""
+        found: list[Tests] = []
+        while unexplained:
+            wanted = max((cases & unexplained for cases in self.picture.failures.values()), key=int.bit_count)
+            # What is left may be the fringe of a rule that was drawn too tight.
+            looser = [tuple(test for test in tests if test != dropped) for tests in found for dropped in tests]
+            right = self.picture.right & ~union(self.pool, found) or self.picture.right
+            tests = Search(self.pool, wanted, right, self.is_on_gpu).best([*self.familiar, *EDGES, *looser])
+            found.append(widened(tests, partial(self.is_spare, wanted if wanted & ~self.threw else 0)))
+            unexplained &= ~self.pool.matching(found[-1])
+        return found
+
+    def merged(self, found: list[Tests], unexplained: int) -> list[Tests]:
+        """A rule of few cases is mostly the fringe of a larger one, which is then widened to take them in."""
+        fringe = unexplained
+        for cases in map(self.pool.matching, found):
+            fringe &= ~cases if (cases & fringe).bit_count() > MOST_IN_FRINGE else fringe
+        wider = list(dict.fromkeys(widened(tests, partial(self.takes_in, fringe)) for tests in found))
+        for tests in reversed(wider.copy()):
+            others = union(self.pool, [other for other in wider if other != tests])
+            if not self.pool.matching(tests) & unexplained & ~others:
+                wider.remove(tests)
+        return wider
+
+    def certain_throws(self, uncertain: int) -> list[Rule]:
+        """Narrow rules for the parts of wider ones in which every case threw."""
+        rules = []
+        for cases in sorted(self.picture.failures.values(), key=int.bit_count, reverse=True):
+            while (wanted := cases & uncertain).bit_count() >= LEAST_INNER_THROWS:
+                others = self.picture.right | self.failed & ~self.threw
+                tests = tuple(sorted(Search(self.pool, wanted, others, self.is_on_gpu).best(self.familiar)))
+                own = self.pool.matching(tests) & wanted
+                if own.bit_count() >= LEAST_INNER_THROWS and (rule := self.rule_for(tests, own)).effect == THROWS:
+                    rules.append(rule)
+                uncertain &= ~self.pool.matching(tests)
+        return rules
+
+    def rules(self, explained: int) -> list[Rule]:
+        unexplained = self.failed & ~(explained | self.picture.said_to_throw | self.picture.said_to_be_wrong)
+        rules = []
+        for tests in self.merged(self.covering(unexplained), unexplained):
+            if own := self.pool.matching(tests) & unexplained:
+                rules.append(self.rule_for(tests, own))
+            unexplained &= ~own
+        certain = union(self.pool, [rule.tests for rule in rules if rule.effect == THROWS]) | self.picture.said_to_throw
+        return rules + self.certain_throws(self.threw & ~certain & ~explained)
+
+
+def thin_rules(pool: Pool, picture: Picture, rules: list[Rule]) -> list[Rule]:
+    """Those that rest on too few failures to be trusted."""
+    return [rule for rule in rules if (pool.matching(rule.tests) & picture.failed()).bit_count() <= MOST_IN_FRINGE]
+
+
+def union(pool: Pool, rules: list[Tests]) -> int:
+    cases = 0
+    for tests in rules:
+        cases |= pool.matching(tests)
+    return cases
+
+
+def rules_by_release(
+    pool: Pool, pictures: dict[str, Picture], is_on_gpu: bool, familiar: set[Tests], given: dict[str, list[Rule]]
+) -> dict[str, list[Rule]]:
+    """From the newest release back. A rule stays where the older one's cases say nothing for or against it."""
+    learned: dict[str, list[Rule]] = {}
+    newer: list[Rule] = []
+    last_seen: Picture | None = None
+    familiar = set(familiar)
+    for release in reversed(RELEASES):
+        picture = pictures[release]
+        known = picture.right | picture.failed()
+        if known and picture != last_seen:
+            rules = Learner(pool, picture, is_on_gpu, familiar).rules(union(pool, [rule.tests for rule in given.get(release, [])]))
+            same = {(rule.tests, rule.effect): rule for rule in newer}
+            untried = [rule for rule in newer if not pool.matching(rule.tests) & known]
+            newer = [same.get((rule.tests, rule.effect), rule) for rule in rules] + untried
+            familiar |= {rule.tests for rule in rules}
+            last_seen = picture
+        learned[release] = newer
+    return learned
