@@ -234,6 +234,8 @@ Graph convertedToTfjs(const Graph& graph) {
     requireValue(node);
     node.unparsed.clear();
     std::erase_if(node.attributes, [](const Attribute& attribute) { return attribute.name.starts_with('_'); });
+    // Python's == sets it. It matters only for shapes that do not broadcast, which analysis reports.
+    std::erase_if(node.attributes, [](const Attribute& setting) { return setting.name == "incompatible_shape_error"; });
     narrowTypes(node);
     renameOp(node);
     Rebuilder rebuilder(result, names, id);

@@ -62,7 +62,7 @@ class BackendAtRelease final : public Target {
     if (!facts().knowsOp(op, release_))
       return isRemovedByConversion(view.graph(), op) ? NodeAnswer{} : NodeAnswer{.findings = {unknownOp(view)}};
     NodeAnswer answer{.kernels = kernelsOf(view)};
-    addFindings(answer, op, &view);
+    if (!handsOnList(view)) addFindings(answer, op, &view);
     addExecutorFaults(answer, view, release_, name());
     if (variant_.isFloat16 && !answer.kernels.empty()) {
       if (std::optional<Finding> finding = float16Finding(view)) answer.findings.push_back(std::move(*finding));

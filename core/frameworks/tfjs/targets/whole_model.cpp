@@ -115,6 +115,8 @@ std::optional<Finding> startingFault(std::string_view backend, Release release) 
   return finding;
 }
 
+bool handsOnList(const NodeView& view) { return view.node().op == "Identity" && view.input(0).dtype == DType::List; }
+
 void addExecutorFaults(NodeAnswer& answer, const NodeView& view, Release release, const std::string& target) {
   addListFaults(answer, view, release, target);
   if (rewrite::readsOnlyInvariants(view.graph(), view.node()))

@@ -8,6 +8,9 @@ namespace opscope::tfjs {
 /// Why the backend does not start, whatever the model.
 std::optional<Finding> startingFault(std::string_view backend, Release release);
 
+/// Whether the node only hands on a list. To TF.js that is a handle, for which it calls no kernel.
+bool handsOnList(const NodeView& view);
+
 /// Adds the faults that a node has through its place in the model. `target` is the name for `fix`.
 void addExecutorFaults(NodeAnswer& answer, const NodeView& view, Release release, const std::string& target);
 
