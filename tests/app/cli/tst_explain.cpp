@@ -70,6 +70,8 @@ class TestExplain : public QObject {
     row("Kernel 'ExpandDims' not registered for backend 'webgpu'", "mismatched-packages", "ExpandDims");
     row("Kernel 'Sparse2Dense' not registered for backend 'wasm'", "missing-kernel", "Sparse2Dense");
     row("Kernel 'Add' not registered for backend 'undefined'", "missing-kernel", "undefined");
+    row("quantized_dimension must be in range [0, 1). Was 3.Tensor 33 has invalid quantization parameters.",
+        "unsupported-arguments", "does not fit its shape");
     row("Unknown op 'Einsum'. File an issue", "unknown-op", "Einsum");
     row("Error: BatchMatMul for non non-float32 tensors not yet supported.", "unsupported-arguments", "BatchMatMul");
     row("Broadcasting along outer dims is not yet supported for float32 Less.", "unsupported-arguments", "in Less");

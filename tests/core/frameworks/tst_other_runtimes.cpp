@@ -84,6 +84,43 @@ class OtherRuntimesTest : public QObject {
     QCOMPARE(check(sample("tflite_ops/detection_float32.tflite"), "tflite").verdict, Verdict::Runs);
   }
 
+  void theGpuDelegateLeavesOps_data() {
+    QTest::addColumn<QString>("op");
+    QTest::addColumn<int>("version");
+    QTest::addColumn<DType>("dtype");
+    QTest::addColumn<int>("rank");
+    QTest::addColumn<QString>("words");
+    QTest::newRow("without a parser") << "CEIL" << 1 << DType::Float32 << 4 << "CEIL at all";
+    QTest::newRow("too new") << "RELU" << 3 << DType::Float32 << 4 << "beyond version 2";
+    QTest::newRow("of integers") << "ABS" << 1 << DType::Int32 << 4 << "on int32";
+    QTest::newRow("with a result of rank 5") << "RESHAPE" << 1 << DType::Float32 << 5 << "rank 5";
+  }
+
+  void theGpuDelegateLeavesOps() {
+    QFETCH(const QString, op);
+    QFETCH(const int, version);
+    QFETCH(const DType, dtype);
+    QFETCH(const int, rank);
+    QFETCH(const QString, words);
+    Graph graph = withInput(&tfliteDialect(), dtype);
+    append(graph, {.op = op.toStdString(), .version = version});
+    graph.nodes.back().outputs[0].shape = Shape(rank, -1);
+    const std::vector<Finding> findings = check(graph, "tflite-gpu").findings;
+    const auto left = std::ranges::find(findings, FindingKind::NotDelegated, &Finding::kind);
+    QVERIFY(left != findings.end());
+    QVERIFY(mentions({left->reason}, words.toStdString()));
+  }
+
+  void aDynamicTensorRefusesTheGpuDelegate() {
+    Graph graph = withInput(&tfliteDialect(), DType::Bool);
+    append(graph, {.op = "WHERE"});
+    graph.nodes.back().outputs[0].dtype = DType::Int64;
+    const TargetReport report = check(graph, "tflite-gpu");
+    QCOMPARE(report.verdict, Verdict::Fails);
+    QVERIFY(mentions({report.findings.at(0).reason}, "static-sized"));
+    QCOMPARE(check(graph, "tflite-xnnpack").verdict, Verdict::Runs);
+  }
+
   void aDecodingTailFallsToTheCpuAndGetsACut() {
     Graph graph = withInput(&tfliteDialect());
     append(graph, {.op = "RELU"});
@@ -161,17 +198,29 @@ class OtherRuntimesTest : public QObject {
 
   void olderTensorFlowIsUnverifiedForNewerOps() {
     QCOMPARE(check(oneOp(&tensorflowDialect(), {.op = "Relu"}), "tensorflow@1.15").verdict, Verdict::Runs);
-    QCOMPARE(check(oneOp(&tensorflowDialect(), {.op = "Selu"}), "tensorflow@1.15").verdict, Verdict::Unknown);
-    QCOMPARE(check(oneOp(&tensorflowDialect(), {.op = "Selu"}), "tensorflow").verdict, Verdict::Runs);
+    QCOMPARE(check(oneOp(&tensorflowDialect(), {.op = "Asinh"}), "tensorflow@1.15").verdict, Verdict::Unknown);
+    QCOMPARE(check(oneOp(&tensorflowDialect(), {.op = "Asinh"}), "tensorflow").verdict, Verdict::Runs);
+  }
+
+  void theMobileBuildKeepsFewTypes_data() {
+    QTest::addColumn<QString>("op");
+    QTest::addColumn<DType>("dtype");
+    QTest::addColumn<Verdict>("verdict");
+    QTest::newRow("any type") << "Identity" << DType::Float64 << Verdict::Runs;
+    QTest::newRow("a dropped type") << "Relu" << DType::Float64 << Verdict::Fails;
+    QTest::newRow("a kept type") << "Relu" << DType::Int32 << Verdict::Runs;
+    QTest::newRow("the first type") << "Neg" << DType::Float32 << Verdict::Runs;
+    QTest::newRow("a later type") << "Neg" << DType::Int32 << Verdict::Fails;
+    QTest::newRow("only in the last build") << "OnesLike" << DType::Bool << Verdict::Unknown;
+    QTest::newRow("in no build") << "Asinh" << DType::Float32 << Verdict::Fails;
   }
 
   void theMobileBuildKeepsFewTypes() {
-    Graph graph = withInput(&tensorflowDialect(), DType::Float64);
-    for (const char* op : {"Identity", "Relu"})
-      append(graph, {.op = op, .attributes = {Attribute::ofType("T", DType::Float64)}});
-    const TargetReport report = check(graph, "tensorflow-mobile");
-    QCOMPARE(report.findings.size(), 1U);
-    QCOMPARE(findingOn(report, "Relu").kind, FindingKind::UnsupportedArguments);
+    QFETCH(const QString, op);
+    QFETCH(const DType, dtype);
+    Graph graph = withInput(&tensorflowDialect(), dtype);
+    append(graph, {.op = op.toStdString(), .attributes = {Attribute::ofType("T", dtype)}});
+    QTEST(check(graph, "tensorflow-mobile").verdict, "verdict");
   }
 };
 

@@ -20,18 +20,42 @@ constexpr std::string_view kOldBatchNorm = "BatchNormWithGlobalNormalization";
 constexpr const char* kFoldBatchNorm = "Fold the batch norm into the weights and bias of the convolution before it.";
 constexpr const char* kTryIt = "Load the graph on the real runtime: it names any op that it lacks.";
 
+/// By op, then by type attribute: the types that have a kernel. An attribute that is not listed may have any.
+using MobileKernels = std::map<std::string, std::map<std::string, Names>>;
+
 struct Facts {
   std::vector<Release> releases;  ///< the registry is that of the last
   Names ops;
   Names withoutCpuKernel;
   Names tfjsOps;
   std::map<std::string, int32_t> retiredAt;  ///< the first GraphDef version that may not use the op
-  Names mobileOps;                           ///< linked since 2016, and so also known to every release
-  Names laterMobileOps;
+  MobileKernels earlyMobile;                 ///< of 2016
+  MobileKernels lastMobile;                  ///< of 1.15
   Names imageCodecs;
-  Names mobileTypes;
-  Names mobileOpsOfAnyType;
 };
+
+MobileKernels mobileKernels(const nlohmann::json& groups) {
+  MobileKernels kernels;
+  for (const nlohmann::json& group : groups) {
+    for (const nlohmann::json& op : group.at("ops")) group.at("types").get_to(kernels[op.get<std::string>()]);
+  }
+  return kernels;
+}
+
+/// opscope reads a quantised type as its plain one, and only ops of these names take it for certain.
+bool hasType(const Names& types, const std::string& op, const std::string& type) {
+  return types.contains(type) || (op.find("uantiz") != std::string::npos && types.contains('q' + type));
+}
+
+/// "int32 as T", where the op's kernels lack that. A type other than T is left out of a file only at its default.
+std::string lackingType(const std::map<std::string, Names>& kernel, const Node& node) {
+  for (const auto& [attribute, types] : kernel) {
+    const DType dtype = node.typeOr(attribute, attribute == "T" ? DType::Float32 : DType::Unknown);
+    const std::string type = dtype == DType::List ? "variant" : std::string(dtypeName(dtype));
+    if (dtype != DType::Unknown && !hasType(types, node.op, type)) return fmt::format("{} as {}", type, attribute);
+  }
+  return {};
+}
 
 Facts loadFacts(const std::string& folder) {
   const nlohmann::json registry = readFactFile(folder + "/tensorflow/registry.json");
@@ -40,11 +64,9 @@ Facts loadFacts(const std::string& folder) {
               .withoutCpuKernel = registry.at("withoutCpuKernel"),
               .tfjsOps = registry.at("tfjsOps"),
               .retiredAt = registry.at("retiredAt"),
-              .mobileOps = mobile.at("ops"),
-              .laterMobileOps = readFactFile(folder + "/tflite/flex.json").at("ops"),
-              .imageCodecs = mobile.at("imageCodecs"),
-              .mobileTypes = mobile.at("types"),
-              .mobileOpsOfAnyType = mobile.at("opsOfAnyType")};
+              .earlyMobile = mobileKernels(mobile.at("early")),
+              .lastMobile = mobileKernels(mobile.at("last")),
+              .imageCodecs = mobile.at("imageCodecs")};
   for (const nlohmann::json& text : registry.at("releases"))
     facts.releases.push_back(Release::parse(text.get<std::string>()).value_or(Release{}));
   return facts;
@@ -161,7 +183,7 @@ class Desktop : public Build {
                          "or where TensorFlow rewrites it.",
                      .remedies = {kTryIt}};
     }
-    const bool isOld = facts().mobileOps.contains(node.op) || facts().imageCodecs.contains(node.op);
+    const bool isOld = facts().lastMobile.contains(node.op) || facts().imageCodecs.contains(node.op);
     if (isOld || release_ == facts().releases.back()) return std::nullopt;
     return Finding{.kind = FindingKind::Unverified,
                    .reason = fmt::format("TensorFlow {} has this op, but opscope does not know when it arrived.",
@@ -187,7 +209,6 @@ class Mobile : public Build {
 
  private:
   std::optional<Finding> checkBuild(const Node& node) const override {
-    static constexpr const char* kBuildIt = "Build the library yourself, with the kernel's source file added.";
     if (node.op == kOldBatchNorm) {
       return Finding{.reason = "Early Android builds do not link this kernel, though later ones do.",
                      .remedies = {kFoldBatchNorm, "Use a later build of the library."}};
@@ -197,26 +218,34 @@ class Mobile : public Build {
                      .remedies = {"Cut the codec off the graph, and let the app handle the image file. For a decoder, "
                                   "feed the tensor that the first layer reads."}};
     }
-    if (facts().mobileOps.contains(node.op)) return checkType(node);
-    if (facts().laterMobileOps.contains(node.op)) {
-      return Finding{.kind = FindingKind::Unverified,
-                     .reason = "Early mobile builds lack this kernel and today's have it. When it came is not known.",
-                     .remedies = {kTryIt, kBuildIt}};
-    }
-    return Finding{.reason = "Neither the early mobile build nor today's list of mobile ops has this kernel.",
-                   .remedies = {"Cut the op off the graph, or express it with others.", kBuildIt}};
+    const std::optional<Finding> early = checkKernels(facts().earlyMobile, node);
+    std::optional<Finding> last = checkKernels(facts().lastMobile, node);
+    if (early.has_value() == last.has_value()) return last;
+    Finding finding = early.value_or(last.value_or(Finding{}));
+    finding.kind = FindingKind::Unverified;
+    finding.reason =
+        fmt::format("The mobile build of {} lacks this kernel{}, and that of {} has it.", early ? "2016" : "1.15",
+                    finding.cause.empty() ? "" : " for " + finding.cause, early ? "1.15" : "2016");
+    finding.remedies.emplace(finding.remedies.begin(), kTryIt);
+    return finding;
   }
 
-  std::optional<Finding> checkType(const Node& node) const {
-    const std::string type(dtypeName(node.typeOr("T", DType::Float32)));
-    if (facts().mobileTypes.contains(type) || facts().mobileOpsOfAnyType.contains(node.op)) return std::nullopt;
-    return Finding{
-        .kind = FindingKind::UnsupportedArguments,
-        .cause = type,
-        .reason = fmt::format("By default the mobile build keeps kernels for {} only, and this one needs {}.",
-                              joined({facts().mobileTypes.begin(), facts().mobileTypes.end()}), type),
-        .remedies = {"Export the model with float32 and int32 tensors.",
-                     "For int64, float16, string or quantised types, build with -D__ANDROID_TYPES_FULL__."}};
+  static std::optional<Finding> checkKernels(const MobileKernels& kernels, const Node& node) {
+    const auto kernel = kernels.find(node.op);
+    if (kernel == kernels.end()) {
+      return Finding{.reason = "TensorFlow 1's mobile build does not link this kernel.",
+                     .remedies = {"Cut the op off the graph, or express it with others.",
+                                  "Build the library yourself, with the kernel's source file added."}};
+    }
+    const std::string lacking = lackingType(kernel->second, node);
+    if (lacking.empty()) return std::nullopt;
+    return Finding{.kind = FindingKind::UnsupportedArguments,
+                   .cause = lacking,
+                   .reason = fmt::format("By default the mobile build keeps few types of each kernel, and of most "
+                                         "element-wise ones only the first. It has no {} with {}.",
+                                         node.op, lacking),
+                   .remedies = {"Build the library with -D__ANDROID_TYPES_FULL__, which keeps more types.",
+                                "Export the model with another type there: as a rule float32."}};
   }
 };
 

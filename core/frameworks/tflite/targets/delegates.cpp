@@ -7,6 +7,7 @@
 
 #include "core/frameworks/tflite/dialect.hpp"
 #include "core/frameworks/tflite/targets/families.hpp"
+#include "core/frameworks/tflite/targets/kernel_form.hpp"
 #include "core/frameworks/tflite/targets/partitions.hpp"
 #include "core/resources/fact_file.hpp"
 #include "core/tensor/text.hpp"
@@ -16,31 +17,66 @@ namespace {
 
 constexpr size_t kMostListed = 12;
 
+using Names = std::set<std::string>;
+
 /// The conditions on an op that we know of. A delegate has more.
 struct Limits {
-  std::set<std::string> refusedTypes;  ///< of the first output
-  std::set<std::string> inputTypes;    ///< of the first input; empty for any
-  std::set<size_t> ranks;              ///< of the first input; empty for any
-  std::set<std::string> zeroOptions;
+  Names types;             ///< of all that the run computes; empty for any
+  Names refusedTypes;      ///< of the first output
+  Names inputTypes;        ///< of the first input; empty for any
+  std::set<size_t> ranks;  ///< of the first input; empty for any
+  std::optional<size_t> highestRank;
+  std::optional<int32_t> newestVersion;
+  bool takesOneComputedOperand = false;
+  Names zeroOptions;
 };
 
 std::map<std::string, Limits> limitsByOp(const nlohmann::json& facts) {
-  using Names = std::set<std::string>;
   std::map<std::string, Limits> ops;
-  const Limits common{.refusedTypes = facts.value("refusedTypes", Names{}),
-                      .ranks = facts.value("ranks", std::set<size_t>{})};
+  Limits common{.types = facts.value("types", Names{}), .refusedTypes = facts.value("refusedTypes", Names{})};
+  if (facts.contains("highestRank")) common.highestRank = facts["highestRank"].get<size_t>();
   for (const nlohmann::json& op : facts.at("ops")) ops[op.get<std::string>()] = common;
+  for (const auto& [version, names] : facts.value("newestVersions", std::map<std::string, Names>{})) {
+    for (const std::string& op : names) ops.at(op).newestVersion = std::stoi(version);
+  }
+  for (const std::string& op : facts.value("withOneComputedOperand", Names{}))
+    ops.at(op).takesOneComputedOperand = true;
   for (const auto& [op, entry] : facts.at("limits").items()) {
-    Limits& limits = ops[op];
+    Limits& limits = ops.at(op);
+    limits.types.merge(entry.value("moreTypes", Names{}));
     limits.inputTypes = entry.value("inputTypes", Names{});
-    limits.ranks = entry.value("ranks", common.ranks);
+    limits.ranks = entry.value("ranks", std::set<size_t>{});
     limits.zeroOptions = entry.value("zeroOptions", Names{});
   }
   return ops;
 }
 
+std::string breachOfTensor(const Limits& limits, const NodeView& view, TensorRef tensor) {
+  const DeclaredTensor& declared = view.graph().node(tensor.node).outputs.at(tensor.port);
+  const PartialShape& shape = declared.shape ? declared.shape : view.subject.factOf(tensor).knownShape();
+  if (limits.highestRank && shape && shape->size() > *limits.highestRank)
+    return fmt::format("on a tensor of rank {}", shape->size());
+  const std::string type(dtypeName(declared.dtype));
+  const bool isRefused = !limits.types.empty() && !limits.types.contains(type) && isComputed(view.graph(), tensor);
+  return isRefused ? "on " + type : "";
+}
+
+std::string breachOfTensors(const Limits& limits, const NodeView& view) {
+  std::vector<TensorRef> tensors = view.node().inputs;
+  std::erase(tensors, TensorRef{});
+  const auto computed = std::ranges::count_if(tensors, [&](TensorRef one) { return isComputed(view.graph(), one); });
+  if (limits.takesOneComputedOperand && computed > 1) return "with sizes or axes that the run computes";
+  for (int32_t port = 0; port < std::ssize(view.node().outputs); ++port) tensors.push_back({view.id, port});
+  for (const TensorRef tensor : tensors) {
+    if (std::string breach = breachOfTensor(limits, view, tensor); !breach.empty()) return breach;
+  }
+  return {};
+}
+
 /// Words that follow the op's name, or none where the node keeps within the limits.
 std::string breachOf(const Limits& limits, const NodeView& view) {
+  if (limits.newestVersion && view.node().version > *limits.newestVersion)
+    return fmt::format("beyond version {}", *limits.newestVersion);
   const Fact& input = view.input(0);
   const std::string inputType(dtypeName(input.dtype));
   const std::string outputType(dtypeName(view.output().dtype));
@@ -52,7 +88,16 @@ std::string breachOf(const Limits& limits, const NodeView& view) {
   for (const std::string& option : limits.zeroOptions) {
     if (view.node().intOr(option, 0) != 0) return "with " + option;
   }
-  return {};
+  return breachOfTensors(limits, view);
+}
+
+/// Whether the size of a result depends on the values of the operands, and not only on their shapes.
+bool makesDynamicTensor(const NodeView& view) {
+  const Node& node = view.node();
+  if (node.isCustom || node.function != kMainGraph || !view.subject.problems[view.id].empty()) return false;
+  const auto hasShape = [&](TensorRef input) { return !input || view.subject.factOf(input).shape; };
+  const auto isOpen = [](const Fact& fact) { return elementSize(fact.dtype) != 0 && !fact.shape; };
+  return std::ranges::all_of(node.inputs, hasShape) && std::ranges::any_of(view.subject.facts[view.id], isOpen);
 }
 
 size_t delegatedSize(const Partition& partition) { return partition.isDelegated ? partition.nodes.size() : 0; }
@@ -84,6 +129,7 @@ class Delegate : public Target {
   Delegate(const nlohmann::json& facts, std::shared_ptr<const Target> runtime)
       : title_(facts.at("title")),
         takesOnePartition_(facts.at("takesOnePartition")),
+        needsStaticSizes_(facts.value("needsStaticSizes", false)),
         ops_(limitsByOp(facts)),
         runtime_(std::move(runtime)) {}
 
@@ -95,7 +141,12 @@ class Delegate : public Target {
     const std::string& op = view.node().op;
     const auto known = ops_.find(op);
     const std::string breach = known == ops_.end() ? "at all" : breachOf(known->second, view);
-    if (breach.empty()) return answer;
+    if (needsStaticSizes_ && makesDynamicTensor(view)) answer.findings.push_back(dynamicTensor(op));
+    if (breach.empty()) {
+      // The delegate brings the kernel.
+      std::erase_if(answer.findings, [](const Finding& finding) { return finding.cause == kCustomOpCause; });
+      return answer;
+    }
     answer.findings.push_back(
         {.kind = FindingKind::NotDelegated,
          .op = op,
@@ -126,6 +177,18 @@ class Delegate : public Target {
   }
 
  private:
+  Finding dynamicTensor(const std::string& op) const {
+    return {.kind = FindingKind::UnsupportedArguments,
+            .op = op,
+            .kernel = op,
+            .cause = "dynamic-tensor",
+            .reason = fmt::format("The size of this op's result depends on the data. The {} takes only graphs whose "
+                                  "tensors are all static-sized, so applying it fails.",
+                                  title_),
+            .remedies = {"Cut the model before this op, and do its work in the app.",
+                         "Run the model without the delegate."}};
+  }
+
   std::string overviewOf(const std::vector<Partition>& partitions) const {
     size_t all = 0;
     size_t delegated = 0;
@@ -142,6 +205,7 @@ class Delegate : public Target {
 
   std::string title_;
   bool takesOnePartition_;
+  bool needsStaticSizes_;
   std::map<std::string, Limits> ops_;
   std::shared_ptr<const Target> runtime_;
 };

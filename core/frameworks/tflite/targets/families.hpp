@@ -4,6 +4,9 @@
 
 namespace opscope::tflite {
 
+/// The `cause` of a finding about a custom op that the interpreter lacks.
+inline constexpr const char* kCustomOpCause = "custom";
+
 /// "tflite", by release. `folder` is the installed form of resources/targets.
 std::shared_ptr<const TargetFamily> runtimeFamily(const std::string& folder);
 

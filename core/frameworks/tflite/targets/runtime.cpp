@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tflite/dialect.hpp"
+#include "core/frameworks/tflite/formats/file_part.hpp"
 #include "core/frameworks/tflite/targets/families.hpp"
+#include "core/frameworks/tflite/targets/interpreter_facts.hpp"
+#include "core/graph/reach.hpp"
 #include "core/resources/data_paths.hpp"
-#include "core/resources/fact_file.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope::tflite {
 namespace {
@@ -17,40 +17,10 @@ namespace {
 constexpr std::string_view kFlexPrefix = "Flex";
 /// From 2.0 up to here, a number could also be meant as a release of LiteRT.
 constexpr Release kLastSharedNumber{{2, 5, 0}};
-constexpr int32_t kPerChannelDenseVersion = 12;
-
-/// What is known about one version of a builtin op.
-struct History {
-  std::optional<Release> first;  ///< by TFLite's own table, which has gaps
-  bool isLoaded = false;         ///< by the release that we probed
-};
-
-struct Facts {
-  std::vector<Release> releases;
-  Release probed;
-  std::map<std::pair<std::string, int32_t>, History> builtins;
-  std::set<std::string> customOps;  ///< those that the stock runtime registers
-  std::set<std::string> flexOps;
-};
-
-Release releaseOf(const nlohmann::json& text) { return Release::parse(text.get<std::string>()).value_or(Release{}); }
-
-Facts loadFacts(const std::string& folder) {
-  const nlohmann::json file = readFactFile(folder + "/tflite/runtime.json");
-  Facts facts{.probed = releaseOf(file.at("probed")),
-              .customOps = file.at("customOps"),
-              .flexOps = readFactFile(folder + "/tflite/flex.json").at("ops")};
-  for (const nlohmann::json& release : file.at("releases")) facts.releases.push_back(releaseOf(release));
-  for (const auto& [op, entry] : file.at("builtins").items()) {
-    int32_t version = 0;
-    for (const nlohmann::json& first : entry.at("first")) {
-      History& history = facts.builtins[{op, ++version}];
-      if (!first.is_null()) history.first = releaseOf(first);
-    }
-    for (const nlohmann::json& loaded : entry.at("loads")) facts.builtins[{op, loaded.get<int32_t>()}].isLoaded = true;
-  }
-  return facts;
-}
+/// The oldest release that was seen to hold a tensor's quantisation against its shape. 1.14 does not.
+constexpr Release kChecksQuantizedAxis{{2, 4, 0}};
+constexpr const char* kTryIt =
+    "Run the model on that release, and compare its outputs with those of `opscope-cli run`.";
 
 std::string conversionOf(const Graph& graph) {
   if (graph.dialect != &tensorflowDialect()) {
@@ -63,41 +33,47 @@ std::string conversionOf(const Graph& graph) {
          "--output_arrays=OUTPUTS --output_file=model.tflite";
 }
 
-Finding tooNew(const Node& node, const std::optional<Release>& fixedIn) {
-  Finding finding{.kind = FindingKind::OpVersion,
-                  .op = node.op,
-                  .cause = fmt::format("version-{}", node.version),
-                  .fixedIn = fixedIn,
-                  .reason = fmt::format("This runtime has no version {} of {}, so it refuses to load the model.",
-                                        node.version, node.op)};
-  if (fixedIn)
-    finding.remedies.push_back(
-        Remedy::upgrade(*fixedIn, fmt::format("Use TFLite runtime {} or later.", fixedIn->text())));
-  if (node.op == "FULLY_CONNECTED" && node.version == kPerChannelDenseVersion) {
-    finding.remedies.emplace_back(
-        "Convert again without per-channel dense weights: set "
-        "converter._experimental_disable_per_channel_quantization_for_dense_layers = True.");
-  }
-  finding.remedies.emplace_back(
-      "Convert again with the TensorFlow release that matches the runtime. Never lower the version field in the file: "
-      "an older kernel would misread the op.");
-  return finding;
+bool lacksQuantizedAxis(const DeclaredTensor& tensor) {
+  const int64_t rank = tensor.shape ? std::ssize(*tensor.shape) : 0;
+  return tensor.quantization.axis < 0 || (rank > 0 && tensor.quantization.axis >= rank);
 }
 
-Finding unverified(const Node& node) {
-  return {.kind = FindingKind::Unverified,
-          .op = node.op,
-          .reason = fmt::format("opscope's facts do not say whether this runtime has version {} of {}.", node.version,
-                                node.op),
-          .remedies = {"Load the model on the real runtime: it names any op version that it lacks."}};
+/// Words that follow "A tensor", or none where the loader takes it.
+std::string faultOfQuantization(const DeclaredTensor& tensor) {
+  const Quantization& quantization = tensor.quantization;
+  if (!quantization) return {};
+  if (quantization.zeroPoints.size() != quantization.scales.size()) return "has not one zero point for each scale";
+  if (lacksQuantizedAxis(tensor)) return "is quantised along an axis that it does not have";
+  if (!tensor.shape || tensor.shape->empty()) return {};
+  const int64_t size = (*tensor.shape)[quantization.axis];
+  const bool fits = quantization.scales.size() == 1 || size < 0 || size == std::ssize(quantization.scales);
+  return fits ? "" : "has neither one scale nor one for each slice";
+}
+
+Finding findingOf(Outcome outcome, const KernelForm& form) {
+  const std::string what = fmt::format("{} ({})", form.signature, joined({form.traits.begin(), form.traits.end()}));
+  Finding finding{.kind = FindingKind::Unverified, .cause = form.text(), .remedies = {kTryIt}};
+  if (outcome == Outcome::Untried) {
+    finding.reason = fmt::format("{} has not been tried on this runtime, and an op's version is no proof.", what);
+  } else if (outcome == Outcome::Mixed) {
+    finding.reason = fmt::format("Trials of {} on this release, or on those around it, do not settle it.", what);
+  } else {
+    const bool threw = outcome == Outcome::Threw;
+    finding.kind = threw ? FindingKind::UnsupportedArguments : FindingKind::WrongResult;
+    finding.reason = fmt::format("This runtime loads the op's version, but its kernel {} {}.",
+                                 threw ? "refuses or crashes on" : "gives wrong values for", what);
+    finding.remedies = {"Convert again with the TensorFlow release that matches the runtime, or with other types."};
+  }
+  return finding;
 }
 
 class Interpreter : public Target {
  public:
-  Interpreter(std::shared_ptr<const Facts> facts, Release release) : facts_(std::move(facts)), release_(release) {}
+  Interpreter(std::shared_ptr<const InterpreterFacts> facts, Release release)
+      : facts_(std::move(facts)), release_(release) {}
 
   std::optional<Finding> checkFormat(const Graph& graph) const override {
-    if (graph.dialect == &tfliteDialect()) return std::nullopt;
+    if (graph.dialect == &tfliteDialect()) return checkIdleOps(graph);
     return Finding{.kind = FindingKind::UnsupportedFormat,
                    .reason = fmt::format("TFLite loads only .tflite files, and this is a {}.", graph.formatName()),
                    .remedies = {conversionOf(graph)}};
@@ -105,57 +81,123 @@ class Interpreter : public Target {
 
   NodeAnswer check(const NodeView& view) const override {
     const Node& node = view.node();
-    if (node.isConstant() || node.isPlaceholder()) return {};
-    NodeAnswer answer{.kernels = {node.op}};
-    if (std::optional<Finding> finding = node.isCustom ? checkCustom(node.op) : checkBuiltin(node)) {
-      finding->kernel = node.op;
+    NodeAnswer answer;
+    if (std::optional<Finding> finding = checkTensors(node)) answer.findings.push_back(std::move(*finding));
+    if (!isOperator(node)) return answer;
+    answer.kernels = {node.op};
+    if (std::optional<Finding> finding = node.isCustom ? checkCustom(view) : checkBuiltin(view)) {
+      finding->op = finding->kernel = node.op;
       answer.evidence = finding->evidence;
       answer.findings.push_back(std::move(*finding));
     }
     return answer;
   }
 
-  std::vector<std::string> summarize(const Subject& /*subject*/,
-                                     const std::vector<NodeAnswer>& /*answers*/) const override {
-    if (release_.numbers[0] != 2 || release_ > kLastSharedNumber) return {};
-    return {
-        fmt::format("This is the TFLite of TensorFlow {}. LiteRT numbers its releases differently: for LiteRT.js, "
-                    "check litert-wasm or litert-webgpu.",
-                    release_.text())};
+  std::vector<std::string> summarize(const Subject& subject, const std::vector<NodeAnswer>& answers) const override {
+    std::vector<std::string> notes;
+    for (size_t id = 0; id < answers.size() && notes.empty(); ++id) {
+      const std::string& op = subject.graph->nodes[id].op;
+      if (subject.isNeeded[id] && answers[id].findings.empty() && facts_->xnnpackOps.contains(op))
+        notes.push_back(fmt::format("{} runs only through XNNPACK, which is on unless the app turns it off.", op));
+    }
+    if (release_.numbers[0] == 2 && release_ <= kLastSharedNumber) {
+      notes.push_back(
+          fmt::format("This is the TFLite of TensorFlow {}. LiteRT numbers its releases differently: for LiteRT.js, "
+                      "check litert-wasm or litert-webgpu.",
+                      release_.text()));
+    }
+    return notes;
   }
 
  private:
-  /// The probe outranks the table. Versions are only ever added, so it also speaks for one side of its release.
-  std::optional<Finding> checkBuiltin(const Node& node) const {
-    const auto known = facts_->builtins.find({node.op, node.version});
-    const History history = known == facts_->builtins.end() ? History{} : known->second;
-    if (history.isLoaded) {
-      if (release_ >= facts_->probed) return std::nullopt;
-      if (!history.first) return unverified(node);
-      return release_ >= *history.first ? std::nullopt : std::optional(tooNew(node, history.first));
+  /// The loader looks up every op of the file, those of other signatures too. Needed ones are answered one by one.
+  std::optional<Finding> checkIdleOps(const Graph& graph) const {
+    std::optional<Finding> idle;
+    std::vector<bool> isNeeded;
+    for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
+      const Node& node = graph.node(id);
+      if (!isOperator(node) || node.isCustom) continue;
+      std::optional<Finding> finding = facts_->checkVersion(node, release_);
+      if (!finding || finding->kind != FindingKind::OpVersion) continue;
+      if (isNeeded.empty()) isNeeded = neededNodes(graph, Edges::All);
+      if (isNeeded[id]) return std::nullopt;
+      finding->nodes = {id};
+      finding->reason += " That holds though the outputs do not need the op.";
+      if (!idle || finding->fixedIn > idle->fixedIn) idle = std::move(finding);
     }
-    const std::optional<Release> first = history.first > facts_->probed ? history.first : std::nullopt;
-    if (release_ > facts_->probed && !first) return unverified(node);
-    if (first && release_ >= *first) return std::nullopt;
-    Finding finding = tooNew(node, first);
-    if (release_ == facts_->probed && known != facts_->builtins.end()) finding.evidence = Evidence::Seen;
+    return idle;
+  }
+
+  std::optional<Finding> checkTensors(const Node& node) const {
+    for (const DeclaredTensor& tensor : node.outputs) {
+      const std::string fault = faultOfQuantization(tensor);
+      if (fault.empty()) continue;
+      const bool isChecked = release_ >= kChecksQuantizedAxis;
+      const bool isEarlyBias = tensor.dtype == DType::Int32 && lacksQuantizedAxis(tensor);
+      if (isEarlyBias && release_ == facts_->releases.front()) continue;
+      return Finding{.kind = isChecked ? FindingKind::UnsupportedArguments : FindingKind::Unverified,
+                     .op = node.op,
+                     .cause = fault,
+                     .reason = fmt::format("A tensor {}, so this runtime {} to load the model.", fault,
+                                           isChecked ? "refuses" : "may refuse"),
+                     .remedies = {"Convert again with a current converter. Some old files give a bias the "
+                                  "quantized_dimension 3, where it must be 0."}};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Finding> checkBuiltin(const NodeView& view) const {
+    std::optional<Finding> finding = facts_->checkVersion(view.node(), release_);
+    return finding ? finding : checkKernelOf(view);
+  }
+
+  /// From the newest release that was tried on, a form that no trial covers is judged by its version alone.
+  std::optional<Finding> checkKernelOf(const NodeView& view) const {
+    const std::optional<KernelForm> form = kernelFormOf(view);
+    if (!form) return std::nullopt;
+    const Outcome outcome = facts_->outcomeOf(*form, view.node(), release_);
+    // Blockwise weights came without a new version, and 2.19 was seen to refuse some.
+    const bool trustsVersion =
+        form->traits.contains(kBlockwise) ? release_ > facts_->probed : release_ >= facts_->probed;
+    if (outcome == Outcome::Right || (outcome == Outcome::Untried && trustsVersion)) return std::nullopt;
+    Finding finding = findingOf(outcome, *form);
+    if (finding.kind != FindingKind::Unverified && facts_->wasTried(release_)) finding.evidence = Evidence::Seen;
+    const auto mended = std::ranges::find_if(facts_->releases, [&](Release later) {
+      return later > release_ && facts_->outcomeOf(*form, view.node(), later) == Outcome::Right;
+    });
+    if (mended == facts_->releases.end()) return finding;
+    finding.fixedIn = *mended;
+    finding.remedies.insert(finding.remedies.begin(),
+                            Remedy::upgrade(*mended, fmt::format("Use TFLite runtime {} or later.", mended->text())));
     return finding;
   }
 
-  std::optional<Finding> checkCustom(const std::string& op) const {
-    if (facts_->customOps.contains(op)) return std::nullopt;
+  std::optional<Finding> checkCustom(const NodeView& view) const {
+    const std::string& op = view.node().op;
+    if (facts_->customOps.contains(op)) return checkKernelOf(view);
     if (op.starts_with(kFlexPrefix)) return checkFlex(op);
-    return Finding{.op = op,
-                   .cause = "custom",
-                   .reason = "This is a custom op. The stock runtime has no kernel for it, so the app must bring one.",
-                   .remedies = {"Link the kernel from the library that the model was made for, and register it under "
-                                "this name with the op resolver's AddCustom.",
-                                "Cut the model before the op, and do its work in the app."}};
+    Finding finding{.cause = kCustomOpCause,
+                    .reason = "This is a custom op. The stock runtime has no kernel for it, so the app must bring one.",
+                    .remedies = {"Link the kernel from the library that the model was made for, and register it under "
+                                 "this name with the op resolver's AddCustom.",
+                                 "Cut the model before the op, and do its work in the app."}};
+    if (facts_->laterCustomOps.contains(op) && release_ > facts_->probed) {
+      finding.kind = FindingKind::Unverified;
+      finding.reason = "LiteRT has this custom op from its release 1.3.0. Which TensorFlow has it is not known.";
+    } else if (facts_->xnnpackOps.contains(op)) {
+      const std::optional<KernelForm> form = kernelFormOf(view);
+      const Outcome outcome = form ? facts_->outcomeOf(*form, view.node(), release_) : Outcome::Untried;
+      if (outcome == Outcome::Right) return std::nullopt;
+      if (outcome != Outcome::Threw) finding.kind = FindingKind::Unverified;
+      finding.reason = fmt::format("Only a delegate has this custom op, and this runtime's default one {} take it.",
+                                   outcome == Outcome::Threw ? "does not" : "may not");
+      finding.remedies.emplace(finding.remedies.begin(), "Apply the XNNPACK or the GPU delegate of a current runtime.");
+    }
+    return finding;
   }
 
   Finding checkFlex(const std::string& op) const {
-    Finding finding{.op = op,
-                    .cause = "flex",
+    Finding finding{.cause = "flex",
                     .reason = "This is a TensorFlow op, which runs only where the app links the Flex delegate.",
                     .remedies = {"Link the Select TF ops library: org.tensorflow:tensorflow-lite-select-tf-ops on "
                                  "Android, TensorFlowLiteSelectTfOps on iOS, or tensorflowlite_flex in C++.",
@@ -167,13 +209,13 @@ class Interpreter : public Target {
     return finding;
   }
 
-  std::shared_ptr<const Facts> facts_;
+  std::shared_ptr<const InterpreterFacts> facts_;
   Release release_;
 };
 
 class RuntimeFamily : public TargetFamily {
  public:
-  explicit RuntimeFamily(Facts facts) : facts_(std::make_shared<const Facts>(std::move(facts))) {}
+  explicit RuntimeFamily(const std::string& folder) : facts_(std::make_shared<const InterpreterFacts>(folder)) {}
   std::string name() const override { return "tflite"; }
   const Dialect* dialect() const override { return &tfliteDialect(); }
   std::vector<Release> releases() const override { return facts_->releases; }
@@ -182,13 +224,13 @@ class RuntimeFamily : public TargetFamily {
   }
 
  private:
-  std::shared_ptr<const Facts> facts_;
+  std::shared_ptr<const InterpreterFacts> facts_;
 };
 
 }  // namespace
 
 std::shared_ptr<const TargetFamily> runtimeFamily(const std::string& folder) {
-  return std::make_shared<RuntimeFamily>(loadFacts(folder));
+  return std::make_shared<RuntimeFamily>(folder);
 }
 
 const TargetFamilies& targetFamilies() {
