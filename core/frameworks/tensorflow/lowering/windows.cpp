@@ -3,6 +3,7 @@
 #include "core/frameworks/tensorflow/lowering/families.hpp"
 #include "core/frameworks/tensorflow/lowering/layout.hpp"
 #include "core/program/ops/blocks.hpp"
+#include "core/program/ops/movement.hpp"
 #include "core/program/ops/views.hpp"
 
 namespace opscope::lowering::tensorflow {
@@ -24,19 +25,35 @@ ops::Window3D volumeWindowOf(const Node& node) {
   return window;
 }
 
-/// Hands all the node's inputs to an op on volumes whose channels come last.
-template <typename T>
-ValueId onVolumes(NodeContext& context, T operation) {
-  std::vector<ValueId> operands = context.inputs();
-  if (!isChannelsFirst(context.node)) return context.add(std::move(operation), operands);
-  operands[0] = context.transpose(context.input(0), {0, 2, 3, 4, 1});
-  return context.transpose(context.add(std::move(operation), operands), {0, 4, 1, 2, 3});
+/// Applies `operation` to the node's first input with its channels last.
+ValueId onVolumes(NodeContext& context, const std::function<ValueId(ValueId)>& operation) {
+  if (!isChannelsFirst(context.node)) return operation(context.input(0));
+  return context.transpose(operation(context.transpose(context.input(0), {0, 2, 3, 4, 1})), {0, 4, 1, 2, 3});
+}
+
+/// The input has a multiple of the filter's channels where the convolution is in groups.
+ValueId convolveVolumes(NodeContext& context, ValueId x) {
+  constexpr int64_t kMostGroups = 1 << 12;
+  const ops::Conv3D convolution(volumeWindowOf(context.node));
+  const Shape input = context.builder.fact(x).knownShape().value_or(Shape{});
+  const Shape filter = context.builder.fact(context.input(1)).shape.value_or(Shape{});
+  const int64_t groups = input.size() == 5 && filter.size() == 5 && filter[3] > 0 ? input[4] / filter[3] : 1;
+  if (groups < 2 || groups > kMostGroups) return context.add(convolution, {x, context.input(1)});
+  const auto split = [&](ValueId whole) {
+    return context.builder.addMany(ops::Split(groups), {whole, context.ints({4})});
+  };
+  std::vector<ValueId> parts = split(x);
+  const std::vector<ValueId> filters = split(context.input(1));
+  for (size_t group = 0; group < parts.size(); ++group)
+    parts[group] = context.add(convolution, {parts[group], filters[group]});
+  return context.add(ops::Concat(4), parts);
 }
 
 Values poolVolumes(NodeContext& context) {
   const Node& node = context.node;
   const ops::PoolKind kind = node.op == "MaxPool3D" ? ops::PoolKind::Max : ops::PoolKind::Average;
-  return onVolumes(context, ops::Pool3D(kind, spatialTriple(node, "ksize"), volumeWindowOf(node)));
+  const ops::Pool3D pool(kind, spatialTriple(node, "ksize"), volumeWindowOf(node));
+  return onVolumes(context, [&](ValueId x) { return context.add(pool, {x}); });
 }
 
 Values convolveVolumesTransposed(NodeContext& context) {
@@ -101,7 +118,7 @@ Values tradeSquareBlocks(NodeContext& context) {
 void addWindows(RuleTable& rules) {
   rules["Conv1D"] = convolveRows;
   rules["Conv3D"] = [](NodeContext& context) -> Values {
-    return onVolumes(context, ops::Conv3D(volumeWindowOf(context.node)));
+    return onVolumes(context, [&](ValueId x) { return convolveVolumes(context, x); });
   };
   rules["Conv3DBackpropInputV2"] = convolveVolumesTransposed;
   rules["MaxPool3D"] = rules["AvgPool3D"] = poolVolumes;

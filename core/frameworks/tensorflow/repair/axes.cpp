@@ -31,6 +31,10 @@ Results reduceNothing(Sketch& sketch) {
   return constantIntegers(sketch, 1).empty() ? Results(sketch.input(0)) : Results();
 }
 
+Results tileOnce(Sketch& sketch) {
+  return elementCount(constantIntegers(sketch, 1)) == 1 ? Results(sketch.input(0)) : Results();
+}
+
 Results reduceRows(Sketch& sketch) {
   Shaped x = shapedInput(sketch, 0);
   const size_t rank = x.sizes.size();
@@ -224,6 +228,7 @@ Rules axisRules() {
   withAxes.insert(withAxes.end(), {"ConcatV2", "Cumprod", "Cumsum", "GatherV2", "ReverseV2", "Split", "SplitV"});
   return {
       {{"All", "Any", "Max", "Mean", "Min", "Prod", "Sum"}, "over no axis, dropped", reduceNothing},
+      {{"Tile"}, "of one copy, dropped", tileOnce},
       {reductionOps(), "along the rows of a matrix", reduceRows},
       {{"ExpandDims"}, "as a reshape", expandByReshape},
       {{"Squeeze"}, "as a reshape", squeezeByReshape},

@@ -39,9 +39,7 @@ Results channelsLast(Sketch& sketch) {
     if (sketch.rank(i) == 3) operands[i] = transpose(operands[i], {1, 2, 0});
     if (sketch.rank(i) == 4) operands[i] = transpose(operands[i], {0, 2, 3, 1});
   }
-  Results results = redone(sketch, operands, changes);
-  results[0] = transpose(results[0], movingChannels(rank, false));
-  return results;
+  return transpose(redone(sketch, operands, changes).at(0), movingChannels(rank, false));
 }
 
 Results biasAsSum(Sketch& sketch) {

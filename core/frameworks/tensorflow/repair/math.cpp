@@ -101,9 +101,8 @@ Results fakeQuantize(Sketch& sketch) {
   // The range moves a little, so that zero is one of the levels.
   const Expr zeroLevel = nearest(clamped(lowest - least / step, lowest, highest));
   const Expr low = (lowest - zeroLevel) * step;
-  return nearest((clamped(sketch.input(0), low, (highest - zeroLevel) * step) - low) * ((highest - lowest) / span)) *
-             step +
-         low;
+  const Expr distance = clamped(sketch.input(0), low, (highest - zeroLevel) * step) - low;
+  return nearest(hasRange ? distance / step : distance * ((highest - lowest) / span)) * step + low;
 }
 
 Rules activations() {

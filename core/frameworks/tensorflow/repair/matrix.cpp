@@ -79,6 +79,16 @@ Expr asMatrices(const Shaped& x, size_t batchAxes, size_t rowAxes) {
   return reshaped(x.elements, sizes);
 }
 
+/// `left` is [batch, rows, inner], and `right` [batch, inner, columns], each of several axes.
+Expr productOf(const Shaped& left, const Shaped& right, size_t batchAxes, size_t rowAxes, size_t innerAxes) {
+  const Expr a = asMatrices(left, batchAxes, rowAxes);
+  const bool isDotProduct = merged(left.sizes, batchAxes, batchAxes + rowAxes).is(1) &&
+                            merged(right.sizes, batchAxes + innerAxes, right.sizes.size()).is(1);
+  if (!isDotProduct)
+    return binary(batchAxes == 0 ? "MatMul" : "BatchMatMulV2", a, asMatrices(right, batchAxes, innerAxes));
+  return reduce("Sum", a * asMatrices(right, batchAxes, 0), a.sketch->ints({static_cast<int64_t>(batchAxes) + 1}));
+}
+
 Term multiplied(const Term& a, const Term& b, const std::string& result) {
   const std::string batch = thoseOf(a.axes, [&](char letter) { return has(b.axes, letter) && has(result, letter); });
   const std::string inner = thoseOf(a.axes, [&](char letter) { return has(b.axes, letter) && !has(result, letter); });
@@ -86,8 +96,7 @@ Term multiplied(const Term& a, const Term& b, const std::string& result) {
   const std::string columns = thoseOf(b.axes, [&](char letter) { return !has(a.axes, letter) && has(result, letter); });
   const Shaped left = arranged(a, batch + rows + inner);
   const Shaped right = arranged(b, batch + inner + columns);
-  const Expr product = binary("BatchMatMulV2", asMatrices(left, batch.size(), rows.size()),
-                              asMatrices(right, batch.size(), inner.size()));
+  const Expr product = productOf(left, right, batch.size(), rows.size(), inner.size());
   Sizes sizes = broadcast(*product.sketch, someOf(left.sizes, 0, batch.size()), someOf(right.sizes, 0, batch.size()));
   std::ranges::copy(someOf(left.sizes, batch.size(), rows.size()), std::back_inserter(sizes));
   std::ranges::copy(someOf(right.sizes, batch.size() + inner.size(), columns.size()), std::back_inserter(sizes));

@@ -1,4 +1,4 @@
-// Ops on tensors of a high rank, as the same ops on a few merged axes.
+// Ops on tensors of a rank that a kernel lacks, as the same ops on a few axes.
 #include <algorithm>
 #include <numeric>
 
@@ -64,6 +64,13 @@ Results flatten(Sketch& sketch) {
     inputs[i] = reshape(operands[i].elements, {-1});
   }
   return reshaped(redone(sketch, inputs).at(0), result);
+}
+
+Results onVectors(Sketch& sketch) {
+  if (sketch.knowledge.certain.factOf({sketch.id()}).shape != Shape{}) return {};
+  std::vector<Expr> inputs = sketch.inputs();
+  for (Expr& x : inputs) x = reshape(x, {1});
+  return reshape(redone(sketch, inputs).at(0), {});
 }
 
 Results broadcastByAxis(Sketch& sketch) {
@@ -193,6 +200,7 @@ Rules rankRules() {
   return {
       forHighRanks(elementwiseOps(), merging, mergeAxes),
       forHighRanks(elementwiseOps(), "on flat operands that are broadcast first", flatten),
+      {{"RealDiv", "FloorDiv", "Maximum", "Minimum", "Pow"}, "on vectors of one in place of scalars", onVectors},
       forHighRanks({"BroadcastTo"}, stepping, broadcastByAxis),
       forHighRanks({"Fill"}, merging, fillFlat),
       forHighRanks({"Pad", "PadV2", "MirrorPad"}, stepping, padByAxis),

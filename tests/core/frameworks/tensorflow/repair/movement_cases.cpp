@@ -163,6 +163,7 @@ void addShaping(CaseMakers& m) {
     for (int64_t& count : counts) count = c.between(1, 2);
     c.finish({c.feed(c.anyType(shape)), c.ints(counts)});
   });
+  add(m, {"Tile"}, [](OpCase& c) { c.finish({c.feed(c.floats({})), c.ints({})}); });
   add(m, {"Pad", "PadV2", "MirrorPad"}, [](OpCase& c) {
     const Tensor x = c.numbers(c.shape());
     Shape margins(2 * x.rank());

@@ -98,6 +98,7 @@ void addArithmetic(CaseMakers& m) {
   add(m, {"Xdivy", "Xlogy", "Xlog1py", "MulNoNan"}, [](OpCase& c) {
     c.finish({c.feed(Tensor::of<float>({3}, {0, 2, -1})), c.feed(Tensor::of<float>({2, 3}, {0, 1, 3, -1, 2, 0.5F}))});
   });
+  add(m, {"RealDiv"}, [](OpCase& c) { c.finish({c.feed(c.floats({})), c.feed(c.floats({}, 1, 2))}); });
   add(m, {"Pow"}, [](OpCase& c) { c.finish({c.feed(c.integers({9}, -5, 5)), c.feed(c.integers({9}, 0, 4))}); });
   add(m, {"FakeQuantWithMinMaxVars"}, [](OpCase& c) {
     c.finish({c.feed(c.floats({30})), c.weight(c.floats({}, -2, 0)), c.weight(c.floats({}, 1, 2))},
@@ -155,7 +156,8 @@ void addMatrices(CaseMakers& m) {
   });
   add(m, {"Einsum"}, [](OpCase& c) {
     c.finish({c.feed(c.floats({2, 1, 3, 3})), c.feed(c.floats({1, 2, 3, 4}))},
-             {A::ofString("equation", c.pick({"...ab,...bc->...ac", "...aa,...ac->c...", "xyaa,zwac->wxc"}))});
+             {A::ofString("equation",
+                          c.pick({"...ab,...bc->...ac", "...aa,...ac->c...", "xyaa,zwac->wxc", "...ab,...bc->..."}))});
   });
   add(m, {"MatrixBandPart"}, [](OpCase& c) {
     c.finish({c.feed(c.anyType(c.shape(2))), c.integer(c.between(-1, 1)), c.integer(c.between(-1, 1))});

@@ -161,7 +161,7 @@ void addSliding(CaseMakers& m) {
              {A::ofInt("stride", c.between(1, 2)), A::ofInt("dilation", 1), A::ofString("padding", c.padding())});
   });
   add(m, {"Conv3D"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({1, 2, 5, 4, 5})), c.weight(c.floats({2, 2, 2, 2, 3}))},
+    c.finish({c.feed(c.floats({1, 2, 5, 4, 5})), c.weight(c.floats({2, 2, 2, c.seed % 4 == 0 ? 1 : 2, 4}))},
              {A::ofInts("strides", {1, 1, 2, 1, 1}), A::ofInts("dilations", {1, 1, 1, 1, 2}),
               A::ofString("padding", c.padding()), A::ofString("data_format", "NCDHW")});
   });
