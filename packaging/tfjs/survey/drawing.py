@@ -18,7 +18,7 @@ NUMBERS = (FLOAT, FLOAT, INT)
 ANY_TYPE = (FLOAT, FLOAT, FLOAT, INT, INT, BOOL)
 
 # WebGL hands tensors under 128 elements to the CPU, and WebGPU those under 1000. Most draws are above both.
-ELEMENT_COUNTS = (12, 40, 300, 1100, 1100, 1100, 1100, 1300, 1600, 2500)
+ELEMENT_COUNTS = (3, 12, 40, 300, 1100, 1100, 1100, 1100, 1300, 1600, 2500)
 RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6, 6, 7, 7)
 
 
@@ -40,6 +40,7 @@ class Call:
     attributes: dict[str, Any] = field(default_factory=dict)
     output_count: int | None = None  # how many of the first outputs are compared; None means all
     is_random: bool = False
+    may_be_large: bool = False
 
     @property
     def operands(self) -> list[Operand]:
@@ -68,8 +69,8 @@ class Draw:
     def shape(self, least_rank: int = 0, most_rank: int = 7, may_be_empty: bool = True) -> Shape:
         rank = self.pick([rank for rank in RANKS if least_rank <= rank <= most_rank])
         shape = [self.pick((1, 2, 2, 3, 3, 4, 5)) for _ in range(rank)]
-        if not shape:
-            return shape
+        if not shape or self.chance(0.06):
+            return [1] * rank
         count = self.pick(ELEMENT_COUNTS)
         while math.prod(shape) > 2 * count:
             shape[shape.index(max(shape))] -= 1

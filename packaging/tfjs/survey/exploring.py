@@ -84,7 +84,7 @@ class Explorer:
         """True where the rules so far foretold every outcome."""
         pictures = pictures_of(pool, self.backend, self.histories)
         picture, count = pictures[runtime.release], round_size(pool)
-        rules = Learner(pool, picture, True, set()).rules(0)
+        rules = Learner(pool, picture, True, set()).rules()
         doomed = union(pool, [rule.tests for rule in rules]) | picture.said_to_throw | picture.said_to_be_wrong
         left, chosen = available & ~picture.right & ~picture.failed(), 0
         for rule in thin_rules(pool, picture, rules):
@@ -152,7 +152,7 @@ class Explorer:
         for op, samples in self.samples.items():
             pool = Pool(samples)
             picture = pictures_of(pool, self.backend, self.histories)[RELEASES[-1]]
-            if thin_rules(pool, picture, Learner(pool, picture, False, set()).rules(0)):
+            if thin_rules(pool, picture, Learner(pool, picture, False, set()).rules()):
                 unsettled.add(op)
         return unsettled
 

@@ -1,6 +1,5 @@
 """Writes resources/targets/tfjs/survey.json from what the store holds."""
 
-import ast
 import json
 import re
 from collections import Counter, defaultdict
@@ -10,8 +9,8 @@ from exploring import ANCHORS, anchors_of
 from learning import Rule, pictures_of, rules_by_release
 from places import FACTS
 from registry import REGISTRY, RELEASES, spans_of
-from rule_search import ABSENT, Pool, Tests, number_of
-from runtimes import GPU_BACKENDS, install
+from rule_search import ABSENT, Pool, Tests, is_detail, number_of
+from runtimes import GPU_BACKENDS
 from store import Store
 
 Learned = dict[str, dict[str, list[Rule]]]  # by backend, then by release
@@ -22,17 +21,7 @@ READ_FROM_SOURCE = re.compile(
 )
 # A rule that this many ops need is tried first for the others, since ops share their shaders.
 SHARED_BY_OPS = 3
-
-
-def attributes_read() -> dict[str, set[str]]:
-    """By op, the attributes that the newest loader reads."""
-    read = {}
-    for file in (install(RELEASES[-1]) / "node_modules/@tensorflow/tfjs-converter/dist/operations/op_list").glob("*.js"):
-        literal = re.search(r"json = (\[.*\]);", file.read_text(), re.DOTALL)
-        for op in ast.literal_eval(re.sub(r"\b(true|false)\b", lambda word: word[0].title(), literal[1])) if literal else []:
-            supported = [entry for entry in op.get("attrs", []) if not entry.get("notSupported")]
-            read[op["tfOpName"]] = {entry.get(key) for entry in supported for key in ("tfName", "tfDeprecatedName")}
-    return read
+SIZES = ("size-class", "last-size", "other-last-size")
 
 
 def tried_values(values: set[str], is_attribute: bool) -> list[str | float]:
@@ -78,23 +67,25 @@ def learn(store: Store, pools: dict[str, Pool]) -> dict[str, Learned]:
     return learned
 
 
-def op_text(op: str, pool: Pool, learned: Learned, read: set[str]) -> str:
+def op_text(op: str, pool: Pool, learned: Learned) -> str:
     """One rule a line, so that a change reads well."""
-    attributes = {name for sample in pool.samples for name in sample.attributes}
-    tried = {name: tried_values(set(values), name in attributes) for name, values in sorted(pool.having.items())}
+    tried = {name: tried_values(set(values), name in pool.attributes) for name, values in sorted(pool.having.items())}
+    # These only follow from the sizes, of which no survey can try all.
+    for name in (name for name in tried if name not in pool.attributes and (is_detail(name) or name in SIZES)):
+        tried[name] = [*(value for value in tried[name] if isinstance(value, str)), "any"]
     rules = "".join(f"\n    {json.dumps(entry)}," for entry in rule_entries(learned)).removesuffix(",")
-    head = f'"graphs": {len(pool.samples)}, "dropped": {json.dumps(sorted(attributes - read))}'
+    head = f'"graphs": {len(pool.samples)}, "dropped": {json.dumps(sorted(pool.dropped))}'
     return f'  "{op}": {{{head},\n   "tried": {json.dumps(tried)},\n   "rules": [{rules}]}}'
 
 
 def write_facts(store: Store) -> None:
     pools = {op: Pool(samples) for op, samples in store.samples().items()}
-    learned, read = learn(store, pools), attributes_read()
+    learned = learn(store, pools)
     head = {
         "version": 1,
         "anchors": {backend: anchors_of(backend) for backend in ANCHORS},
         "read_from_source": [op for op in REGISTRY["graph_ops"] if READ_FROM_SOURCE.fullmatch(op)],
     }
     lines = "".join(f' "{key}": {json.dumps(value)},\n' for key, value in head.items())
-    ops = ",\n".join(op_text(op, pool, learned[op], read.get(op, set())) for op, pool in pools.items())
+    ops = ",\n".join(op_text(op, pool, learned[op]) for op, pool in pools.items())
     (FACTS / "survey.json").write_text(f'{{\n{lines} "ops": {{\n{ops}\n }}\n}}\n')

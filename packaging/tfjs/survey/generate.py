@@ -84,7 +84,7 @@ def cases_of(op: str, seed: int, indices: Iterable[int]) -> Iterator[Case]:
             except (tf.errors.OpError, ValueError) as error:
                 refusal = error
                 continue
-            if all(array.size <= LARGEST_TENSOR for array in [*answers, *(one.array for one in call.operands)]):
+            if call.may_be_large or all(array.size <= LARGEST_TENSOR for array in [*answers, *(one.array for one in call.operands)]):
                 yield case_of(name, draw, call, answers)
                 break
         else:

@@ -1,13 +1,14 @@
 """Turns the outcomes of one op into rules, for each release of a backend."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
 from cases import RIGHT, THROWS, WRONG, Outcome
 from registry import RELEASES, known_effect
-from rule_search import Pool, Search, Tests, widened
+from rule_search import Pool, Search, Tests, split_test, widened
 from store import History
 
 UNRELIABLE, DOUBTFUL = "unreliable", "doubtful"
@@ -102,7 +103,12 @@ class Learner:
         return (added & failures).bit_count() >= FRINGE_SHARE * (added & (failures | self.picture.right)).bit_count()
 
     def is_spare(self, wrong: int, tests: Tests, fewer: Tests) -> bool:
-        """Where nearly all of a class gives wrong values, the rest were right by luck, and the next may not be."""
+        """Where nearly all of a class gives wrong values, the rest were right by luck, and the next may not be.
+
+        So it is too wherever an attribute matters and the loader drops it.
+        """
+        if wrong and any(split_test(test)[0] in self.pool.dropped and "absent" not in test for test in fewer):
+            return True
         cases = self.pool.matching(fewer)
         misses = (cases & self.picture.right).bit_count()
         return self.takes_in(0, tests, fewer) or misses <= LUCKY_SHARE * (cases & wrong).bit_count()
@@ -145,15 +151,25 @@ class Learner:
                 uncertain &= ~self.pool.matching(tests)
         return rules
 
-    def rules(self, explained: int) -> list[Rule]:
+    def still_holds(self, rule: Rule, newer: Picture) -> bool:
+        """The newest release has the most cases, so its rules stay until those that failed there turn out right."""
+        cases = self.pool.matching(rule.tests)
+        failed, right = cases & newer.failed() & self.failed, cases & newer.failed() & self.picture.right
+        if rule.effect == THROWS:
+            return not cases & self.picture.right and 2 * (failed & self.threw).bit_count() >= failed.bit_count()
+        return right.bit_count() <= LUCKY_SHARE * failed.bit_count()
+
+    def rules(self, given: Sequence[Rule] = ()) -> list[Rule]:
+        """Those that are needed besides the given ones."""
+        explained = union(self.pool, [rule.tests for rule in given])
         unexplained = self.failed & ~(explained | self.picture.said_to_throw | self.picture.said_to_be_wrong)
         rules = []
         for tests in self.merged(self.covering(unexplained), unexplained):
             if own := self.pool.matching(tests) & unexplained:
                 rules.append(self.rule_for(tests, own))
             unexplained &= ~own
-        certain = union(self.pool, [rule.tests for rule in rules if rule.effect == THROWS]) | self.picture.said_to_throw
-        return rules + self.certain_throws(self.threw & ~certain & ~explained)
+        certain = union(self.pool, [rule.tests for rule in (*given, *rules) if rule.effect == THROWS])
+        return rules + self.certain_throws(self.threw & ~certain & ~self.picture.said_to_throw)
 
 
 def thin_rules(pool: Pool, picture: Picture, rules: list[Rule]) -> list[Rule]:
@@ -171,20 +187,16 @@ def union(pool: Pool, rules: list[Tests]) -> int:
 def rules_by_release(
     pool: Pool, pictures: dict[str, Picture], is_on_gpu: bool, familiar: set[Tests], given: dict[str, list[Rule]]
 ) -> dict[str, list[Rule]]:
-    """From the newest release back. A rule stays where the older one's cases say nothing for or against it."""
+    """From the newest release back."""
     learned: dict[str, list[Rule]] = {}
-    newer: list[Rule] = []
-    last_seen: Picture | None = None
-    familiar = set(familiar)
+    rules: list[Rule] = []
+    newer = Picture()
     for release in reversed(RELEASES):
         picture = pictures[release]
-        known = picture.right | picture.failed()
-        if known and picture != last_seen:
-            rules = Learner(pool, picture, is_on_gpu, familiar).rules(union(pool, [rule.tests for rule in given.get(release, [])]))
-            same = {(rule.tests, rule.effect): rule for rule in newer}
-            untried = [rule for rule in newer if not pool.matching(rule.tests) & known]
-            newer = [same.get((rule.tests, rule.effect), rule) for rule in rules] + untried
-            familiar |= {rule.tests for rule in rules}
-            last_seen = picture
-        learned[release] = newer
+        if (picture.right or picture.failures) and picture != newer:
+            learner = Learner(pool, picture, is_on_gpu, familiar)
+            rules = [rule for rule in rules if learner.still_holds(rule, newer)]
+            rules += learner.rules([*rules, *given.get(release, [])])
+            newer = picture
+        learned[release] = rules
     return learned

@@ -54,7 +54,8 @@ def binary(draw: Draw) -> Call:
     only = {"LogicalAnd": [BOOL], "LogicalOr": [BOOL], "BitwiseAnd": [INT], "Equal": ANY_TYPE, "NotEqual": ANY_TYPE}
     dtype = draw.pick(only.get(draw.op, NUMBERS))
     left, right = draw.broadcast_pair(draw.shape())
-    return Call([draw.fed(left, dtype), draw.either(draw.values(right, dtype))])
+    attributes = {"incompatible_shape_error": draw.chance()} if draw.op in ("Equal", "NotEqual") else {}
+    return Call([draw.fed(left, dtype), draw.either(draw.values(right, dtype))], attributes)
 
 
 @draws("Div RealDiv DivNoNan FloorDiv FloorMod Mod Atan2", 3)

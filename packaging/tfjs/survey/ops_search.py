@@ -53,6 +53,10 @@ def multinomial(draw: Draw) -> Call:
 
 @draws("TopKV2", 3)
 def top_k(draw: Draw) -> Call:
+    if draw.chance(0.1):  # WebGL sorts only so long an axis on the GPU
+        distinct = draw.numbers.permutation(100_100).reshape([1] * draw.between(0, 1) + [-1])
+        operand = Operand(np.array(distinct, draw.pick(NUMBERS)))
+        return Call([operand, constant(draw.pick((1, 5, 100)))], may_be_large=True)
     shape = draw.shape(1)
     count = min(shape[-1], draw.pick((0, 1, 1, 2, 3, 5, 20, 200, shape[-1])))
     return Call([draw.fed(shape, draw.pick(NUMBERS)), constant(count)], {"sorted": count > 1 or draw.chance(0.7)})

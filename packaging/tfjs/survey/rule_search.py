@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import reduce
 
+from loader import attributes_read
 from store import Sample
 
 Tests = tuple[str, ...]
@@ -42,10 +43,14 @@ def tests_on(name: str, values: Iterable[str]) -> list[str]:
     return tests + [f"{name}{relation}{value}" for value in inner for relation in ("=", "!=")]
 
 
+def is_detail(name: str) -> bool:
+    return any(word in name for word in DETAILS)
+
+
 def cost_of(tests: Tests) -> float:
-    costs = [DETAIL_COST if any(word in split_test(test)[0] for word in DETAILS) else USUAL_COST for test in tests]
+    costs = [DETAIL_COST if is_detail(split_test(test)[0]) else USUAL_COST for test in tests]
     # A bound is likelier than one number, and a value than all the others.
-    oddities = [(relation in "!=" and number_of(value) is not None) + 0.2 * (relation == "!=") for _, relation, value in map(split_test, tests)]
+    oddities = [(relation in "!=" and number_of(value) is not None) + (relation == "!=") for _, relation, value in map(split_test, tests)]
     return sum(costs) + sum(oddities) - 0.1 * ("highest-rank>=" in "".join(tests)) + 0.002 * len("".join(tests))
 
 
@@ -54,6 +59,8 @@ class Pool:
 
     def __init__(self, samples: list[Sample]) -> None:
         self.samples = samples
+        self.attributes = {name for sample in samples for name in sample.attributes}
+        self.dropped = self.attributes - attributes_read().get(samples[0].op, set())
         self.everything = (1 << len(samples)) - 1
         self.having: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for place, sample in enumerate(samples):

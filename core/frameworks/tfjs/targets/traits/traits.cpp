@@ -15,7 +15,7 @@ constexpr int64_t kUsualRank = 4;
 
 TraitValue typeOf(DType type) {
   const DType held = heldType({type});
-  return held == DType::Unknown ? TraitValue() : TraitValue(dtypeName(held));
+  return held == DType::Unknown || held == DType::Resource ? TraitValue() : TraitValue(dtypeName(held));
 }
 
 /// A rank that analysis has lost, as after a loop, is taken to be an ordinary one.
