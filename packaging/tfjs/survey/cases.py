@@ -54,5 +54,7 @@ class Case:
         manifest = [{"paths": [f"{self.name}.bin"], "weights": self.weight_specs()}]
         (folder / f"{self.name}.bin").write_bytes(self.weight_data())
         file = folder / f"{self.name}.json"
-        file.write_text(json.dumps({"format": "graph-model", "modelTopology": self.topology, "weightsManifest": manifest}))
+        file.write_text(
+            json.dumps({"format": "graph-model", "modelTopology": self.topology, "weightsManifest": manifest})
+        )
         return file

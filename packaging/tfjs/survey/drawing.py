@@ -101,7 +101,9 @@ class Draw:
         if dtype == COMPLEX:
             return np.array(self.values(shape) + 1j * self.values(shape), COMPLEX)
         if np.issubdtype(dtype, np.integer):
-            return np.array(self.numbers.integers(math.ceil(low * 3), math.floor(high * 3), shape, endpoint=True), dtype)
+            return np.array(
+                self.numbers.integers(math.ceil(low * 3), math.floor(high * 3), shape, endpoint=True), dtype
+            )
         fine = np.round(self.numbers.uniform(low, high, shape) * 64) / 64
         coarse = np.round(fine * 2) / 2
         is_coarse = (self.numbers.random(shape) < 0.25) & (coarse >= low) & (coarse <= high)

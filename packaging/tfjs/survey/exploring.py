@@ -1,5 +1,6 @@
 """Chooses which cases to run on which release."""
 
+import math
 from collections import defaultdict
 from itertools import combinations, pairwise
 
@@ -32,7 +33,7 @@ def anchors_of(backend: str) -> list[str]:
 
 
 def round_size(pool: Pool) -> int:
-    return max(4, round(len(pool.samples) ** 0.7 / 4))
+    return max(4, round(math.pow(len(pool.samples), 0.7) / 4))
 
 
 def trait_pairs(pool: Pool) -> list[int]:
@@ -84,7 +85,7 @@ class Explorer:
         """True where the rules so far foretold every outcome."""
         pictures = pictures_of(pool, self.backend, self.histories)
         picture, count = pictures[runtime.release], round_size(pool)
-        rules = Learner(pool, picture, True, set()).rules()
+        rules = Learner(pool, picture, self.backend, set()).rules()
         doomed = union(pool, [rule.tests for rule in rules]) | picture.said_to_throw | picture.said_to_be_wrong
         left, chosen = available & ~picture.right & ~picture.failed(), 0
         for rule in thin_rules(pool, picture, rules):
@@ -95,11 +96,15 @@ class Explorer:
         chosen |= most_novel(pairs, left & doomed, picture.failed(), count // 4)
         chosen |= most_novel(pairs, left & ~doomed, picture.right, count - count // 4)
         self.run(runtime, pool.members(chosen))
-        right = [sample for sample in pool.members(chosen) if self.histories[sample.name][runtime.release].kind == RIGHT]
+        right = [
+            sample for sample in pool.members(chosen) if self.histories[sample.name][runtime.release].kind == RIGHT
+        ]
         return right == pool.members(chosen & ~doomed)
 
     def explore_op(self, runtime: Runtime, pool: Pool, on_cpu: Picture, calm: int, enough: int) -> None:
-        available = sum((runtime.release in sample.releases_on(self.backend)) << place for place, sample in enumerate(pool.samples))
+        available = sum(
+            (runtime.release in sample.releases_on(self.backend)) << place for place, sample in enumerate(pool.samples)
+        )
         pairs, on_newest = trait_pairs(pool), pictures_of(pool, self.backend, self.histories)[RELEASES[-1]]
         self.run(runtime, pool.members(self.telling_cases(pool, pairs, [on_newest, on_cpu]) & available))
         for _ in range(enough + SPARE_ROUNDS):
@@ -152,7 +157,7 @@ class Explorer:
         for op, samples in self.samples.items():
             pool = Pool(samples)
             picture = pictures_of(pool, self.backend, self.histories)[RELEASES[-1]]
-            if thin_rules(pool, picture, Learner(pool, picture, False, set()).rules()):
+            if thin_rules(pool, picture, Learner(pool, picture, self.backend, set()).rules()):
                 unsettled.add(op)
         return unsettled
 

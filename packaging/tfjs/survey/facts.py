@@ -6,14 +6,13 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from exploring import ANCHORS, anchors_of
-from learning import Rule, pictures_of, rules_by_release
+from learning import Findings, Rule, pictures_of, rules_by_release
 from places import FACTS
-from registry import REGISTRY, RELEASES, spans_of
+from registry import REGISTRY, spans_of
 from rule_search import ABSENT, Pool, Tests, is_detail, number_of
-from runtimes import GPU_BACKENDS
 from store import Store
 
-Learned = dict[str, dict[str, list[Rule]]]  # by backend, then by release
+Learned = dict[str, Findings]  # by backend
 # These make no graph of one node. Their executors were read in the loader's source: they only hold and hand on tensors.
 READ_FROM_SOURCE = re.compile(
     r"Const|Placeholder.*|NoOp|Print|Enter|Exit|Merge|Switch|LoopCond|NextIteration|(Stateless)?(If|While)"
@@ -35,8 +34,8 @@ def tried_values(values: set[str], is_attribute: bool) -> list[str | float]:
 
 def rule_entries(learned: Learned) -> list[dict[str, Any]]:
     releases: dict[Rule, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for backend, by_release in learned.items():
-        for release, rules in by_release.items():
+    for backend, findings in learned.items():
+        for release, rules in findings.rules.items():
             for rule in rules:
                 releases[rule][backend].add(release)
     return [
@@ -46,22 +45,22 @@ def rule_entries(learned: Learned) -> list[dict[str, Any]]:
     ]
 
 
-def tests_in(by_release: dict[str, list[Rule]]) -> set[Tests]:
-    return {rule.tests for rules in by_release.values() for rule in rules}
+def tests_in(findings: Findings) -> set[Tests]:
+    return {rule.tests for rules in findings.rules.values() for rule in rules}
 
 
 def learn(store: Store, pools: dict[str, Pool]) -> dict[str, Learned]:
     learned: dict[str, Learned] = {op: {} for op in pools}
     for backend in ANCHORS:
-        histories, is_on_gpu = store.histories(backend), backend in GPU_BACKENDS
+        histories = store.histories(backend)
         pictures = {op: pictures_of(pool, backend, histories) for op, pool in pools.items()}
         shared: set[Tests] = set()
         for _ in range(2):
             for op, pool in pools.items():
-                learned[op].pop(backend, None)
-                familiar = shared.union(*map(tests_in, learned[op].values()))
-                given = learned[op]["webgl"] if backend == "webgl-f16" else {}
-                learned[op][backend] = rules_by_release(pool, pictures[op], is_on_gpu, familiar, given)
+                known = learned[op]
+                known.pop(backend, None)
+                familiar = shared.union(*map(tests_in, known.values()))
+                known[backend] = Findings(pictures[op], rules_by_release(pool, backend, pictures[op], familiar, known))
             counts = Counter(tests for each in learned.values() for tests in tests_in(each[backend]))
             shared = {tests for tests, count in counts.items() if count >= SHARED_BY_OPS}
     return learned

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
+from tensorflow.core.framework import types_pb2
+
 import ops_math  # noqa: F401 (each of these registers its generators)
 import ops_movement  # noqa: F401
 import ops_search  # noqa: F401
 import ops_windows  # noqa: F401
-import tensorflow as tf
 from cases import NODE, Case, Tensor
 from drawing import GENERATORS, Array, Call, Draw
 from meaning import defaults_of, inferred_attributes, meaning_of
-from tensorflow.core.framework import types_pb2
 
 LARGEST_TENSOR = 40_000
 TRIES = 40
@@ -56,14 +57,26 @@ def case_of(name: str, draw: Draw, call: Call, answers: list[Array]) -> Case:
     attributes = defaults | inferred_attributes(draw.op, call) | call.attributes
     if draw.chance(STRIPPED_SHARE):
         kept = inferred_attributes(draw.op, call)
-        attributes = {key: value for key, value in attributes.items() if key in kept or str(value) != str(defaults.get(key))}
+        attributes = {
+            key: value for key, value in attributes.items() if key in kept or str(value) != str(defaults.get(key))
+        }
     nodes: list[dict[str, Any]] = []
     weights: dict[str, Tensor] = {}
     feeds: dict[str, Tensor] = {}
     for index, operand in enumerate(call.operands):
         dtype, shape = type_name(operand.array.dtype), shape_json(operand.array.shape)
-        own = {"value": {"tensor": {"dtype": dtype, "tensorShape": shape}}} if operand.is_constant else {"shape": {"shape": shape}}
-        nodes.append({"name": f"in{index}", "op": "Const" if operand.is_constant else "Placeholder", "attr": {"dtype": {"type": dtype}} | own})
+        own = (
+            {"value": {"tensor": {"dtype": dtype, "tensorShape": shape}}}
+            if operand.is_constant
+            else {"shape": {"shape": shape}}
+        )
+        nodes.append(
+            {
+                "name": f"in{index}",
+                "op": "Const" if operand.is_constant else "Placeholder",
+                "attr": {"dtype": {"type": dtype}} | own,
+            }
+        )
         (weights if operand.is_constant else feeds)[f"in{index}"] = held(operand.array)
     attr = {key: attribute_json(value) for key, value in attributes.items()}
     nodes.append({"name": NODE, "op": draw.op, "input": [node["name"] for node in nodes], "attr": attr})
@@ -84,7 +97,9 @@ def cases_of(op: str, seed: int, indices: Iterable[int]) -> Iterator[Case]:
             except (tf.errors.OpError, ValueError) as error:
                 refusal = error
                 continue
-            if call.may_be_large or all(array.size <= LARGEST_TENSOR for array in [*answers, *(one.array for one in call.operands)]):
+            if call.may_be_large or all(
+                array.size <= LARGEST_TENSOR for array in [*answers, *(one.array for one in call.operands)]
+            ):
                 yield case_of(name, draw, call, answers)
                 break
         else:

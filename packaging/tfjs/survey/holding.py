@@ -10,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from cases import RIGHT, THROWS, WRONG, Case, Outcome
-from generate import GENERATORS, cases_of
+from drawing import GENERATORS
+from generate import cases_of
 from places import CLI
 from runtimes import Runtime
 
@@ -20,7 +21,11 @@ MODELS_PER_CHECK = 500
 
 def fresh_cases(seed: int, graphs: int) -> list[Case]:
     per_variety = math.ceil(graphs / sum(generator.variety for generator in GENERATORS.values()))
-    return [case for op, generator in GENERATORS.items() for case in cases_of(op, seed, range(generator.variety * per_variety))]
+    return [
+        case
+        for op, generator in GENERATORS.items()
+        for case in cases_of(op, seed, range(generator.variety * per_variety))
+    ]
 
 
 def opscope(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
@@ -66,7 +71,10 @@ def repaired(case: Case, folder: Path, target: str) -> tuple[Case, list[str]] | 
         return None
     model = json.loads((out / "model.json").read_text())
     groups = model["weightsManifest"]
-    weights = [spec for group in groups for spec in group["weights"]], b"".join((out / path).read_bytes() for group in groups for path in group["paths"])
+    weights = (
+        [spec for group in groups for spec in group["weights"]],
+        b"".join((out / path).read_bytes() for group in groups for path in group["paths"]),
+    )
     fed = {node["name"] for node in model["modelTopology"]["node"]} & case.feeds.keys()
     feeds = {name: tensor for name, tensor in case.feeds.items() if name in fed}
     rules = [change["rule"] for change in json.loads(done.stdout)["changes"]]
@@ -76,7 +84,9 @@ def repaired(case: Case, folder: Path, target: str) -> tuple[Case, list[str]] | 
 def hold_repairs(cases: list[Case], runtime: Runtime, folder: Path) -> bool:
     """Whatever `fix` writes with status 0 must give TensorFlow's answer."""
     target = runtime.target
-    faulty = [case for case, verdict in zip(cases, verdicts_on(cases, target, folder), strict=True) if verdict != "runs"]
+    faulty = [
+        case for case, verdict in zip(cases, verdicts_on(cases, target, folder), strict=True) if verdict != "runs"
+    ]
     attempts = [repaired(case, folder, target) for case in faulty]
     repairs = [repair for repair in attempts if repair]
     broken = 0
@@ -85,7 +95,9 @@ def hold_repairs(cases: list[Case], runtime: Runtime, folder: Path) -> bool:
             broken += 1
             print(f"  {case.name} on {target}, after {', '.join(rules)}: {outcome.kind}. {outcome.symptom}")
     left = Counter(case.op for case, repair in zip(faulty, attempts, strict=True) if not repair)
-    print(f"{target}: {len(faulty)} of {len(cases)} graphs do not run, fix repairs {len(repairs)}, {broken} of them badly")
+    print(
+        f"{target}: {len(faulty)} of {len(cases)} graphs do not run, fix repairs {len(repairs)}, {broken} of them badly"
+    )
     print("  left: " + ", ".join(f"{count} {op}" for op, count in left.most_common()))
     print("  rules tried: " + ", ".join(sorted({rule for _, rules in repairs for rule in rules})), flush=True)
     return broken == 0

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from cases import RIGHT, THROWS, WRONG, Outcome
-from registry import RELEASES, known_effect
+from registry import RELEASES, known_effect, package_of
 from rule_search import Pool, Search, Tests, split_test, widened
 from store import History
 
@@ -17,6 +18,7 @@ LEAST_THROWS, LEAST_FAMILIAR_THROWS, LEAST_INNER_THROWS = 4, 2, 8
 DOUBTFUL_SHARE = 0.2
 MOST_IN_FRINGE, FRINGE_SHARE = 4, 0.3
 LUCKY_SHARE = 0.3
+REACHES_GPU = {"webgl": "size-class>=1", "webgpu": "size-class>=2"}
 # Kernels go wrong here in ways that depend on the very sizes, so these are tried before any finer rule.
 EDGES = (("input=empty",), ("result=empty",), ("highest-rank>=7",))
 
@@ -79,8 +81,10 @@ def pictures_of(pool: Pool, backend: str, histories: dict[str, History]) -> dict
 
 
 class Learner:
-    def __init__(self, pool: Pool, picture: Picture, is_on_gpu: bool, familiar: set[Tests]) -> None:
-        self.pool, self.picture, self.is_on_gpu = pool, picture, is_on_gpu
+    def __init__(self, pool: Pool, picture: Picture, backend: str, familiar: set[Tests]) -> None:
+        self.pool, self.picture = pool, picture
+        self.reaches_gpu = REACHES_GPU.get(package_of(backend))
+        self.is_on_gpu = self.reaches_gpu is not None
         self.familiar = sorted(familiar)
         self.failed, self.threw = picture.failed(), picture.failed(THROWS)
 
@@ -91,7 +95,11 @@ class Learner:
         usual = symptoms.most_common(1)[0][0]
         right, threw = (cases & self.picture.right).bit_count(), (cases & self.threw).bit_count()
         effect = WRONG if usual.kind == WRONG else UNRELIABLE
-        if usual.kind == THROWS and right == 0 and threw >= (LEAST_FAMILIAR_THROWS if tests in self.familiar else LEAST_THROWS):
+        if (
+            usual.kind == THROWS
+            and right == 0
+            and threw >= (LEAST_FAMILIAR_THROWS if tests in self.familiar else LEAST_THROWS)
+        ):
             effect = THROWS
         elif (cases & self.failed).bit_count() < DOUBTFUL_SHARE * right:
             effect = DOUBTFUL
@@ -159,6 +167,19 @@ class Learner:
             return not cases & self.picture.right and 2 * (failed & self.threw).bit_count() >= failed.bit_count()
         return right.bit_count() <= LUCKY_SHARE * failed.bit_count()
 
+    def shares(self, rule: Rule, other: Picture) -> bool:
+        """Whether a rule of another backend holds here too."""
+        return bool(self.pool.matching(rule.tests) & self.failed) and self.still_holds(rule, other)
+
+    def within_seen_sizes(self, rule: Rule) -> list[Rule]:
+        """A small tensor may be left to the CPU, so a shader is sure to throw only for sizes at which it did."""
+        if self.reaches_gpu is None or rule.effect != THROWS or any("size-class" in test for test in rule.tests):
+            return [rule]
+        small = self.pool.matching(rule.tests) & ~self.pool.passing_test(self.reaches_gpu)
+        if not small or small & self.threw:
+            return [rule]
+        return [replace(rule, tests=tuple(sorted((*rule.tests, self.reaches_gpu)))), replace(rule, effect=UNRELIABLE)]
+
     def rules(self, given: Sequence[Rule] = ()) -> list[Rule]:
         """Those that are needed besides the given ones."""
         explained = union(self.pool, [rule.tests for rule in given])
@@ -169,7 +190,8 @@ class Learner:
                 rules.append(self.rule_for(tests, own))
             unexplained &= ~own
         certain = union(self.pool, [rule.tests for rule in (*given, *rules) if rule.effect == THROWS])
-        return rules + self.certain_throws(self.threw & ~certain & ~self.picture.said_to_throw)
+        rules += self.certain_throws(self.threw & ~certain & ~self.picture.said_to_throw)
+        return [part for rule in rules for part in self.within_seen_sizes(rule)]
 
 
 def thin_rules(pool: Pool, picture: Picture, rules: list[Rule]) -> list[Rule]:
@@ -184,19 +206,34 @@ def union(pool: Pool, rules: list[Tests]) -> int:
     return cases
 
 
+class Findings(NamedTuple):
+    """Of one op on one backend, by release."""
+
+    pictures: dict[str, Picture]
+    rules: dict[str, list[Rule]]
+
+
 def rules_by_release(
-    pool: Pool, pictures: dict[str, Picture], is_on_gpu: bool, familiar: set[Tests], given: dict[str, list[Rule]]
+    pool: Pool, backend: str, pictures: dict[str, Picture], familiar: set[Tests], others: dict[str, Findings]
 ) -> dict[str, list[Rule]]:
-    """From the newest release back."""
+    """From the newest release back.
+
+    A GPU backend has few cases, so it starts from the rules of cpu, many of which are the loader's. Those of webgl hold
+    with float16 textures in any case.
+    """
+    on_cpu = others["cpu"] if backend in REACHES_GPU else None
+    given = others[package_of(backend)] if backend != package_of(backend) else None
     learned: dict[str, list[Rule]] = {}
     rules: list[Rule] = []
-    newer = Picture()
+    newer, newer_lent = Picture(), list[Rule]()
     for release in reversed(RELEASES):
-        picture = pictures[release]
-        if (picture.right or picture.failures) and picture != newer:
-            learner = Learner(pool, picture, is_on_gpu, familiar)
+        picture, lent = pictures[release], on_cpu.rules[release] if on_cpu else []
+        if (picture.right or picture.failures) and (picture, lent) != (newer, newer_lent):
+            learner = Learner(pool, picture, backend, familiar)
             rules = [rule for rule in rules if learner.still_holds(rule, newer)]
-            rules += learner.rules([*rules, *given.get(release, [])])
-            newer = picture
+            if on_cpu:
+                rules += [rule for rule in lent if rule not in rules and learner.shares(rule, on_cpu.pictures[release])]
+            rules += learner.rules([*rules, *(given.rules[release] if given else [])])
+            newer, newer_lent = picture, lent
         learned[release] = rules
     return learned

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from drawing import FLOAT, Array, Call, Operand
 from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import op_def_registry
+
+from drawing import FLOAT, Array, Call, Operand
 
 Attributes = dict[str, Any]
 BINARY = "Add AddV2 Sub Mul Maximum Minimum SquaredDifference Greater GreaterEqual Less LessEqual Equal NotEqual"
@@ -64,7 +65,9 @@ def run_kernel(op: str, call: Call) -> list[Array]:
     attributes = defaults_of(op) | inferred_attributes(op, call) | call.attributes
     count = 0
     for output in op_def_registry.get(op).output_arg:
-        count += len(attributes[output.type_list_attr]) if output.type_list_attr else attributes.get(output.number_attr, 1)
+        count += (
+            len(attributes[output.type_list_attr]) if output.type_list_attr else attributes.get(output.number_attr, 1)
+        )
     flat = tuple(part for name, value in attributes.items() for part in (name, eager_value(value)))
     inputs = [tf.constant(one.array, tf.string if one.array.dtype == object else None) for one in call.operands]
     results = execute.execute(op.encode(), count, inputs, flat, context.context())
@@ -152,7 +155,11 @@ def one_axis_convolution(_: str, call: Call) -> list[Array]:
     settings = call.attributes
     attributes = {"strides": [1, 1, settings["stride"], 1], "dilations": [1, 1, settings["dilation"], 1]}
     source, weights = arrays_of(call)
-    return [convolution("Conv2D", call_on([source[:, None], weights[None]], attributes | {"padding": settings["padding"]}))[0][:, 0]]
+    return [
+        convolution("Conv2D", call_on([source[:, None], weights[None]], attributes | {"padding": settings["padding"]}))[
+            0
+        ][:, 0]
+    ]
 
 
 def parametric_relu(_: str, call: Call) -> list[Array]:
@@ -170,7 +177,9 @@ def filled(op: str, call: Call) -> list[Array]:
 
 
 STAND_INS: dict[str, Callable[[str, Call], list[Array]]] = {
-    **dict.fromkeys(("Conv2D", "Conv3D", "Conv2DBackpropInput", "DepthwiseConv2dNative", "DepthwiseConv2d"), convolution),
+    **dict.fromkeys(
+        ("Conv2D", "Conv3D", "Conv2DBackpropInput", "DepthwiseConv2dNative", "DepthwiseConv2d"), convolution
+    ),
     **dict.fromkeys(("_FusedConv2D", "FusedDepthwiseConv2dNative", "_FusedMatMul"), fused),
     **dict.fromkeys(BROADCASTING.split(), element_wise),
     **dict.fromkeys(("Pad", "PadV2", "MirrorPad"), padded),

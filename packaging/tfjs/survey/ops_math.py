@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from drawing import ANY_TYPE, BOOL, COMPLEX, FLOAT, INT, NUMBERS, Call, Draw, Operand, constant, draws
 
 DOMAINS = {
@@ -92,7 +93,9 @@ def bias_add(draw: Draw) -> Call:
     shape, dtype, layout = draw.shape(2), draw.pick(NUMBERS), draw.pick(("NHWC", "NHWC", "NCHW"))
     if layout == "NCHW" and draw.chance(0.3):
         shape[1] = shape[-1] = min(shape[1], shape[-1], 6)
-    return Call([draw.fed(shape, dtype), draw.weight([shape[1 if layout == "NCHW" else -1]], dtype)], {"data_format": layout})
+    return Call(
+        [draw.fed(shape, dtype), draw.weight([shape[1 if layout == "NCHW" else -1]], dtype)], {"data_format": layout}
+    )
 
 
 @draws("AddN", 2)
@@ -186,7 +189,7 @@ def matrix_product(draw: Draw) -> Call:
 
 def fused(draw: Draw, call: Call, bias: list[int], result: list[int] | None = None) -> Call:
     """Adds what Grappler and the converter fuse into a product or a convolution."""
-    tails = ([], [], ["Relu"], ["Relu"], ["Relu6"], ["Elu"], ["Prelu"], ["LeakyRelu"], ["Sigmoid"], ["Tanh"])
+    tails: tuple[list[str], ...] = ([], [], ["Relu"], ["Relu"], ["Relu6"], ["Elu"], ["Prelu"], ["LeakyRelu"], ["Sigmoid"], ["Tanh"])
     fused_ops, arguments = ["BiasAdd", *draw.pick(tails)], [draw.weight(bias)]
     if draw.chance(0.04):
         fused_ops[0] = "FusedBatchNorm"

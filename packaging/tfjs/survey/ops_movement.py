@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from drawing import ANY_TYPE, BOOL, INT, NUMBERS, Call, Draw, Operand, Shape, constant, draws
 
 
@@ -200,7 +201,15 @@ def slice_entry(draw: Draw, size: int, features: set[str]) -> tuple[int, int, in
 @draws("StridedSlice", 14)
 def strided_slice(draw: Draw) -> Call:
     operand = tensor(draw, 1)
-    shares = {"shrink": 0.4, "negative": 0.3, "steps": 0.3, "backward": 0.2, "beyond": 0.15, "empty": 0.04, "masks": 0.7}
+    shares = {
+        "shrink": 0.4,
+        "negative": 0.3,
+        "steps": 0.3,
+        "backward": 0.2,
+        "beyond": 0.15,
+        "empty": 0.04,
+        "masks": 0.7,
+    }
     features = {name for name, share in shares.items() if draw.chance(share)}
     entries = [slice_entry(draw, size, features) for size in operand.shape]
     if draw.chance(0.25):
@@ -259,7 +268,9 @@ def scatter(draw: Draw) -> Call:
     dtype = draw.pick(ANY_TYPE)
     indices = places_in(draw, shape, counts, are_distinct=draw.op != "ScatterNd")
     updates = draw.fed(counts + shape[indices.shape[-1] :], dtype)
-    return Call([indices, updates, constant(shape)] if draw.op == "ScatterNd" else [draw.fed(shape, dtype), indices, updates])
+    return Call(
+        [indices, updates, constant(shape)] if draw.op == "ScatterNd" else [draw.fed(shape, dtype), indices, updates]
+    )
 
 
 @draws("SparseToDense", 3)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from drawing import ANY_TYPE, FLOAT, INT, NUMBERS, Call, Draw, Operand, constant, draws
 
 WORDS = ("a", "be", "see it", "", "x,y", "é ü", "one two  three")
@@ -78,7 +79,9 @@ def unique(draw: Draw) -> Call:
 @draws("ListDiff")
 def set_difference(draw: Draw) -> Call:
     dtype = draw.pick(NUMBERS)
-    return Call([draw.fed(draw.shape(1, 1), dtype), draw.fed([draw.between(0, 6)], dtype)], {"out_idx": index_type(draw)})
+    return Call(
+        [draw.fed(draw.shape(1, 1), dtype), draw.fed([draw.between(0, 6)], dtype)], {"out_idx": index_type(draw)}
+    )
 
 
 @draws("LowerBound UpperBound", 2)
@@ -132,7 +135,10 @@ def map_strings(draw: Draw) -> Call:
     operand = words(draw, [draw.between(0, 4) for _ in range(draw.between(0, 3))])
     if draw.op == "StringToHashBucketFast":
         return Call([operand], {"num_buckets": draw.pick((1, 7, 1000))})
-    return Call([operand], {"pattern": draw.pick(("e", " +", "[a-o]")), "rewrite": draw.pick(("", "_")), "replace_global": draw.chance()})
+    return Call(
+        [operand],
+        {"pattern": draw.pick(("e", " +", "[a-o]")), "rewrite": draw.pick(("", "_")), "replace_global": draw.chance()},
+    )
 
 
 @draws("StringSplit")
@@ -144,6 +150,11 @@ def split_strings(draw: Draw) -> Call:
 @draws("StringNGrams")
 def word_groups(draw: Draw) -> Call:
     count = draw.between(1, 8)
-    attributes = {"separator": draw.pick((" ", "")), "ngram_widths": draw.pick(([1], [2], [1, 3])), "left_pad": "<", "right_pad": ">"}
+    attributes = {
+        "separator": draw.pick((" ", "")),
+        "ngram_widths": draw.pick(([1], [2], [1, 3])),
+        "left_pad": "<",
+        "right_pad": ">",
+    }
     others = {"pad_width": draw.pick((0, 1, -1)), "preserve_short_sequences": draw.chance()}
     return Call([words(draw, [count]), constant([0, draw.between(0, count), count])], attributes | others)

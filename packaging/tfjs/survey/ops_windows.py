@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+
 from drawing import ANY_TYPE, FLOAT, INT, NUMBERS, Call, Draw, Operand, Shape, constant, draws
 from ops_math import fused
 
@@ -52,7 +53,9 @@ class Window:
 
     def output_sizes(self, shape: Shape) -> Shape:
         sizes = []
-        for size, window, stride, dilation, pads in zip(shape[1:-1], self.size, self.strides, self.dilations, self.pads, strict=True):
+        for size, window, stride, dilation, pads in zip(
+            shape[1:-1], self.size, self.strides, self.dilations, self.pads, strict=True
+        ):
             reach = 1 if self.padding == "SAME" else (window - 1) * dilation + 1
             sizes.append((size + (sum(pads) if self.padding == "EXPLICIT" else 0) - reach) // stride + 1)
         return sizes
@@ -66,7 +69,9 @@ class Window:
             "padding": self.padding,
         }
         if self.padding == "EXPLICIT":
-            attributes["explicit_paddings"] = [pad for pair in self.laid_out([[0, 0], *self.pads, [0, 0]]) for pad in pair]
+            attributes["explicit_paddings"] = [
+                pad for pair in self.laid_out([[0, 0], *self.pads, [0, 0]]) for pad in pair
+            ]
         return attributes
 
 
@@ -84,7 +89,9 @@ def convolution(draw: Draw) -> Call:
     filters = groups * draw.pick(CHANNELS if groups == 1 else (1, 2))
     dtype = INT if draw.op == "Conv2D" and draw.chance(0.04) else FLOAT
     weights = draw.weight([*window.size, shape[-1] // groups, filters], INT if dtype == INT else filter_type(draw))
-    call = Call([draw.fed(window.laid_out(shape), dtype, -1, 1), weights], window.attributes("dilations", window.dilations))
+    call = Call(
+        [draw.fed(window.laid_out(shape), dtype, -1, 1), weights], window.attributes("dilations", window.dilations)
+    )
     if draw.op == "Conv2D":
         call.attributes["use_cudnn_on_gpu"] = draw.chance(0.8)
     return fused(draw, call, [filters]) if draw.op == "_FusedConv2D" else call
@@ -97,7 +104,9 @@ def depthwise(draw: Draw) -> Call:
     window = Window(draw, shape, dilates=True, may_be_explicit=True)
     multiplier = draw.pick((1, 1, 1, 2, 3, 4))
     weights = draw.weight([*window.size, shape[-1], multiplier], filter_type(draw))
-    call = Call([draw.fed(window.laid_out(shape), FLOAT, -1, 1), weights], window.attributes("dilations", window.dilations))
+    call = Call(
+        [draw.fed(window.laid_out(shape), FLOAT, -1, 1), weights], window.attributes("dilations", window.dilations)
+    )
     return fused(draw, call, [shape[-1] * multiplier]) if draw.op.startswith("Fused") else call
 
 
@@ -115,7 +124,11 @@ def transposed_convolution(draw: Draw) -> Call:
 def one_axis_convolution(draw: Draw) -> Call:
     shape = [draw.between(1, 2), draw.pick((9, 40, 150)), draw.pick(CHANNELS)]
     weights = draw.weight([draw.between(1, 4), shape[-1], draw.pick(CHANNELS)])
-    attributes = {"stride": draw.pick((1, 1, 2)), "dilation": draw.pick((1, 1, 2)), "padding": draw.pick(("SAME", "VALID"))}
+    attributes = {
+        "stride": draw.pick((1, 1, 2)),
+        "dilation": draw.pick((1, 1, 2)),
+        "padding": draw.pick(("SAME", "VALID")),
+    }
     return Call([draw.fed(shape, FLOAT, -1, 1), weights], attributes | {"data_format": "NWC"})
 
 
@@ -157,7 +170,11 @@ def batch_norm(draw: Draw) -> Call:
     parameters = [draw.weight([channels], FLOAT, 0.25 if index == 3 else -2, 2) for index in range(4)]
     if draw.chance(0.3):
         parameters[3].array /= 64  # a small variance shows which epsilon is used
-    attributes = {"epsilon": draw.pick((1e-4, 1e-3, 1e-3, 1e-5)), "data_format": layout, "is_training": draw.chance(0.15)}
+    attributes = {
+        "epsilon": draw.pick((1e-4, 1e-3, 1e-3, 1e-5)),
+        "data_format": layout,
+        "is_training": draw.chance(0.15),
+    }
     attributes["exponential_avg_factor"] = draw.pick((1.0, 1.0, 0.125))
     return Call([draw.fed(shape), *parameters], attributes, output_count=1)
 
@@ -165,7 +182,9 @@ def batch_norm(draw: Draw) -> Call:
 @draws("LRN", 3)
 def local_response(draw: Draw) -> Call:
     attributes = {"depth_radius": draw.pick((0, 1, 2, 3, 5, 20)), "bias": draw.pick((1.0, 2.0, 0.5))}
-    return Call([draw.fed(image(draw))], attributes | {"alpha": draw.pick((1.0, 0.125)), "beta": draw.pick((0.5, 0.75, 1.0))})
+    return Call(
+        [draw.fed(image(draw))], attributes | {"alpha": draw.pick((1.0, 0.125)), "beta": draw.pick((0.5, 0.75, 1.0))}
+    )
 
 
 @draws("ResizeBilinear ResizeNearestNeighbor", 6)
@@ -187,7 +206,11 @@ def crop(draw: Draw) -> Call:
     if draw.chance(0.7):
         boxes = np.sort(boxes.reshape(count, 2, 2), axis=1).reshape(count, 4)
     attributes = {"method": draw.pick(("bilinear", "nearest")), "extrapolation_value": draw.pick((0.0, 0.0, 1.5, -2.0))}
-    operands = [draw.fed(shape, draw.pick((FLOAT, *NUMBERS))), draw.either(boxes), draw.either(draw.indices([count], shape[0]))]
+    operands = [
+        draw.fed(shape, draw.pick((FLOAT, *NUMBERS))),
+        draw.either(boxes),
+        draw.either(draw.indices([count], shape[0])),
+    ]
     return Call([*operands, constant(per_axis(draw, 2, (1, 2, 3, 5, 8, 12)))], attributes)
 
 
@@ -197,7 +220,10 @@ def projective_transform(draw: Draw) -> Call:
     spread = np.array([0.3, 0.3, 3, 0.3, 0.3, 3, 0.005, 0.005])
     matrices = np.eye(3).reshape(-1)[:8] + spread * draw.numbers.uniform(-1, 1, [draw.pick((1, shape[0])), 8])
     sizes = shape[1:3] if draw.chance() else per_axis(draw, 2, (3, 8, 13))
-    attributes = {"interpolation": draw.pick(("NEAREST", "BILINEAR")), "fill_mode": draw.pick(("CONSTANT", "CONSTANT", "REFLECT", "WRAP", "NEAREST"))}
+    attributes = {
+        "interpolation": draw.pick(("NEAREST", "BILINEAR")),
+        "fill_mode": draw.pick(("CONSTANT", "CONSTANT", "REFLECT", "WRAP", "NEAREST")),
+    }
     fill = constant(draw.pick((0, 1.5)), FLOAT)
     return Call([draw.fed(shape), draw.either(np.array(matrices, FLOAT)), constant(sizes), fill], attributes)
 
@@ -215,12 +241,19 @@ def space_and_batch(draw: Draw) -> Call:
     blocks = per_axis(draw, draw.pick((1, 2, 2, 2, 3)), (1, 2, 2, 3))
     tiles = [draw.pick((1, 2, 3, 5, 8) if len(blocks) < 3 else (1, 2, 3)) for _ in blocks]
     rest = [draw.pick((1, 3, 4, 8)) for _ in range(draw.pick((0, 1, 1, 1, 2)))]
-    margins = [[draw.between(0, (block * tile - 1) // 2) * draw.chance() for _ in range(2)] for block, tile in zip(blocks, tiles, strict=True)]
+    margins = [
+        [draw.between(0, (block * tile - 1) // 2) * draw.chance() for _ in range(2)]
+        for block, tile in zip(blocks, tiles, strict=True)
+    ]
     batch = 0 if draw.chance(0.04) else draw.between(1, 3)
     if draw.op == "BatchToSpaceND":
         shape = [batch * math.prod(blocks), *tiles, *rest]
     else:
-        shape = [batch, *(block * tile - sum(pair) for block, tile, pair in zip(blocks, tiles, margins, strict=True)), *rest]
+        shape = [
+            batch,
+            *(block * tile - sum(pair) for block, tile, pair in zip(blocks, tiles, margins, strict=True)),
+            *rest,
+        ]
     return Call([draw.fed(shape, draw.pick(NUMBERS)), constant(blocks), constant(margins)])
 
 

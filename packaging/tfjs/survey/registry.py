@@ -36,8 +36,13 @@ def is_within(release: str, span: str) -> bool:
 @cache
 def releases_with(backend: str, op: str, kernels: tuple[str, ...]) -> tuple[str, ...]:
     """Those whose loader knows the op, and whose backend has the kernels."""
-    lists = [REGISTRY["graph_ops"].get(op, []), *(REGISTRY["kernels"][package_of(backend)].get(one, []) for one in kernels)]
-    has_all = [release for release in RELEASES if all(any(is_within(release, span) for span in spans) for spans in lists)]
+    lists = [
+        REGISTRY["graph_ops"].get(op, []),
+        *(REGISTRY["kernels"][package_of(backend)].get(one, []) for one in kernels),
+    ]
+    has_all = [
+        release for release in RELEASES if all(any(is_within(release, span) for span in spans) for spans in lists)
+    ]
     return tuple(release for release in has_all if is_published(backend, release))
 
 

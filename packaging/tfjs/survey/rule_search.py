@@ -14,7 +14,18 @@ LONGEST_RULE = 4
 BEAM_WIDTH = 8
 # In nats. These traits mostly fit by chance, so a rule must gain more to use them.
 USUAL_COST, DETAIL_COST = 1.5, 3.5
-DETAILS = ("divisor", "squeezed", "-shape", "narrowest", "axis-from-start", "batch", "use_cudnn", "exponential_avg", "num_args", "seed")
+DETAILS = (
+    "divisor",
+    "squeezed",
+    "-shape",
+    "narrowest",
+    "axis-from-start",
+    "batch",
+    "use_cudnn",
+    "exponential_avg",
+    "num_args",
+    "seed",
+)
 LEAST_SHARE_FOR_EVERY_CALL = 0.4
 FAMILIAR_SHARE = 0.1  # of its cost, for a rule that is known elsewhere
 
@@ -50,7 +61,10 @@ def is_detail(name: str) -> bool:
 def cost_of(tests: Tests) -> float:
     costs = [DETAIL_COST if is_detail(split_test(test)[0]) else USUAL_COST for test in tests]
     # A bound is likelier than one number, and a value than all the others.
-    oddities = [(relation in "!=" and number_of(value) is not None) + (relation == "!=") for _, relation, value in map(split_test, tests)]
+    oddities = [
+        (relation in "!=" and number_of(value) is not None) + (relation == "!=")
+        for _, relation, value in map(split_test, tests)
+    ]
     return sum(costs) + sum(oddities) - 0.1 * ("highest-rank>=" in "".join(tests)) + 0.002 * len("".join(tests))
 
 
@@ -73,13 +87,17 @@ class Pool:
         tests = [test for name, values in self.having.items() for test in tests_on(name, values)]
         # Of tests that pass the same samples, the plainest stands for all.
         distinct = {self.passing_test(test): test for test in sorted(tests, key=lambda test: -cost_of((test,)))}
-        self.tests = [(test, cases, cost_of((test,))) for cases, test in distinct.items() if 0 < cases < self.everything]
+        self.tests = [
+            (test, cases, cost_of((test,))) for cases, test in distinct.items() if 0 < cases < self.everything
+        ]
 
     def passing_test(self, test: str) -> int:
         if test not in self.passing:
             name, relation, value = split_test(test)
             values = self.having.get(name, {ABSENT: self.everything})
-            self.passing[test] = sum(cases for actual, cases in values.items() if actual != "?" and passes(actual, relation, value))
+            self.passing[test] = sum(
+                cases for actual, cases in values.items() if actual != "?" and passes(actual, relation, value)
+            )
         return self.passing[test]
 
     def matching(self, tests: Tests) -> int:
@@ -95,7 +113,9 @@ class Search:
     def __init__(self, pool: Pool, wanted: int, right: int, is_on_gpu: bool) -> None:
         self.pool, self.wanted, self.right = pool, wanted, right
         self.base = wanted.bit_count() / (wanted.bit_count() + right.bit_count() + 1)
-        self.tests = [one for one in pool.tests if one[1] & wanted and (is_on_gpu or not one[0].startswith("size-class"))]
+        self.tests = [
+            one for one in pool.tests if one[1] & wanted and (is_on_gpu or not one[0].startswith("size-class"))
+        ]
 
     def gain(self, cases: int) -> float:
         """The log-likelihood that is won by giving these cases a rate of failure of their own."""
@@ -108,7 +128,11 @@ class Search:
 
     def best(self, familiar: Iterable[Tests]) -> Tests:
         """Rules that hold on another release, backend or op cost less, so that one fault keeps one rule."""
-        scored = [(self.gain(self.pool.matching(tests)) - FAMILIAR_SHARE * cost_of(tests), tests) for tests in familiar if tests]
+        scored = [
+            (self.gain(self.pool.matching(tests)) - FAMILIAR_SHARE * cost_of(tests), tests)
+            for tests in familiar
+            if tests
+        ]
         scored.append((0 if self.base >= LEAST_SHARE_FOR_EVERY_CALL else -math.inf, ()))
         beam: list[tuple[float, Tests, int, float]] = [(0, (), self.pool.everything, 0)]
         for _ in range(LONGEST_RULE):

@@ -61,7 +61,7 @@ class Host:
         command = ["node", *launch, str(SCRIPTS / "tfjs/survey.js"), str(install(release)), backend]
         with theirs:
             moved = ["sh", "-c", 'exec "$@" 3<&0 </dev/null', "sh", *command]
-            self.process = subprocess.Popen(moved, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            self.process = subprocess.Popen(moved, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self.receive()
         self.pipe.settimeout(limits_of(backend).patience_s)
 
@@ -95,7 +95,10 @@ class Host:
             return len(parts) - 1
 
         def sent(tensors: dict[str, Tensor]) -> list[dict[str, Any]]:
-            return [{"name": name, "dtype": one.dtype, "shape": one.shape, "file": file_of(one.data)} for name, one in tensors.items()]
+            return [
+                {"name": name, "dtype": one.dtype, "shape": one.shape, "file": file_of(one.data)}
+                for name, one in tensors.items()
+            ]
 
         entries = [
             {"modelTopology": case.topology, "weightSpecs": case.weight_specs(), "weights": file_of(case.weight_data())}
@@ -103,7 +106,9 @@ class Host:
             for case in cases
         ]
         file_of(json.dumps(entries).encode())
-        self.ask({"load": 1, "keep": [], "files": [{"name": "", "part": part + 1} for part in range(len(parts))]}, parts)
+        self.ask(
+            {"load": 1, "keep": [], "files": [{"name": "", "part": part + 1} for part in range(len(parts))]}, parts
+        )
         self.served += len(cases)
         return [Outcome(*outcome) for outcome in self.ask({"run": 1, "inputs": []}, [])["outcomes"]]
 

@@ -59,7 +59,9 @@ class Store:
             self.database.executemany("INSERT OR IGNORE INTO cases VALUES (?, ?, ?)", rows)
 
     def case(self, name: str) -> Case:
-        case: Case = pickle.loads(self.database.execute("SELECT content FROM cases WHERE name = ?", [name]).fetchone()[0])
+        case: Case = pickle.loads(
+            self.database.execute("SELECT content FROM cases WHERE name = ?", [name]).fetchone()[0]
+        )
         return case
 
     def describe_new_cases(self) -> None:
@@ -68,7 +70,9 @@ class Store:
         query = "SELECT name, op FROM cases WHERE name NOT IN (SELECT name FROM traits WHERE stamp = ?)"
         stale = self.database.execute(query, [stamp]).fetchall()
         paths = "".join(f"{self.models / name}.json\n" for name, _ in stale)
-        done = subprocess.run([TRAITS_PROGRAM, FACTS.parent], input=paths, stdout=subprocess.PIPE, text=True, check=True)
+        done = subprocess.run(
+            [TRAITS_PROGRAM, FACTS.parent], input=paths, stdout=subprocess.PIPE, text=True, check=True
+        )
         rows = [(*case, stamp, line) for case, line in zip(stale, done.stdout.splitlines(), strict=True)]
         with self.database:
             self.database.executemany("INSERT OR REPLACE INTO traits VALUES (?, ?, ?, ?)", rows)
@@ -77,7 +81,9 @@ class Store:
         """By op."""
         self.describe_new_cases()
         samples: dict[str, list[Sample]] = defaultdict(list)
-        for name, op, line in self.database.execute("SELECT name, op, line FROM traits ORDER BY op, length(name), name"):
+        for name, op, line in self.database.execute(
+            "SELECT name, op, line FROM traits ORDER BY op, length(name), name"
+        ):
             samples[op].append(Sample(name, op, **json.loads(line)))
         return dict(samples)
 
@@ -101,4 +107,6 @@ class Store:
 
     def set_calm_rounds(self, backend: str, release: str, op: str, count: int) -> None:
         with self.database:
-            self.database.execute("INSERT OR REPLACE INTO calm_rounds VALUES (?, ?, ?, ?)", [backend, release, op, count])
+            self.database.execute(
+                "INSERT OR REPLACE INTO calm_rounds VALUES (?, ?, ?, ?)", [backend, release, op, count]
+            )

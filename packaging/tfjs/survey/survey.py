@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+from drawing import GENERATORS
 from exploring import ANCHORS, Explorer
 from facts import write_facts
 from places import ROOT
@@ -17,7 +18,7 @@ EXTRA_BATCHES = 2  # for the ops whose rules rest on few cases
 
 
 def generate(store: Store, seed: int, per_variety: int, ops: set[str] | None = None) -> None:
-    from generate import GENERATORS, cases_of  # TensorFlow takes seconds to load
+    from generate import cases_of  # TensorFlow takes seconds to load
 
     known = store.names()
     for op, generator in GENERATORS.items():
@@ -34,14 +35,18 @@ def run(args: argparse.Namespace) -> None:
         explorers = [Explorer(store, backend, store.samples()) for backend in in_node]
         for explorer in explorers:
             explorer.survey()
-        generate(store, args.seed, batch * args.cases, set().union(*(explorer.unsettled_ops() for explorer in explorers)))
+        generate(
+            store, args.seed, batch * args.cases, set().union(*(explorer.unsettled_ops() for explorer in explorers))
+        )
     for backend in args.backends:
         Explorer(store, backend, store.samples()).survey(args.deeper)
 
 
 def add_release(args: argparse.Namespace) -> None:
     folder = install(args.release)
-    subprocess.run(["npm", "install", "--prefix", folder, "--ignore-scripts", f"@tensorflow/tfjs-node@{args.release}"], check=True)
+    subprocess.run(
+        ["npm", "install", "--prefix", folder, "--ignore-scripts", f"@tensorflow/tfjs-node@{args.release}"], check=True
+    )
     subprocess.run(["node", ROOT / "packaging/tfjs/add_release.js", folder], check=True)
     # The registry is read on start.
     os.execv(sys.executable, [sys.executable, __file__, "all"])
@@ -66,7 +71,9 @@ def main() -> None:
         command.add_argument("--backends", nargs="*", choices=list(ANCHORS), default=list(ANCHORS))
         command.add_argument("--seed", type=int, default=1, required=command is holding)
     for command in (running, both):
-        command.add_argument("--cases", type=int, default=CASES_PER_VARIETY, help="of an op such as Tanh; others get more")
+        command.add_argument(
+            "--cases", type=int, default=CASES_PER_VARIETY, help="of an op such as Tanh; others get more"
+        )
         command.add_argument("--deeper", type=int, default=0, metavar="ROUNDS", help="more rounds on the GPU backends")
     holding.add_argument("--graphs", type=int, default=1000, help="at least so many on each backend")
     holding.add_argument("--release", default=RELEASES[-1], help="the newest, unless given")
