@@ -40,11 +40,11 @@ Results reduceRows(Sketch& sketch) {
   const size_t rank = x.sizes.size();
   std::vector<bool> isReduced(rank);
   for (const int64_t axis : constantIntegers(sketch, 1)) isReduced[normalizeAxis(axis, rank)] = true;
-  if (rank == 2 && constantIntegers(sketch, 1) == Shape{1}) return {};
+  const bool keepsAxes = sketch.node.boolOr("keep_dims", false);
+  if (rank == 2 && constantIntegers(sketch, 1) == Shape{1} && !keepsAxes) return {};
   Sizes result;
   for (size_t axis = 0; axis < rank; ++axis) {
-    if (!isReduced[axis] || sketch.node.boolOr("keep_dims", false))
-      result.push_back(isReduced[axis] ? Size{} : x.sizes[axis]);
+    if (!isReduced[axis] || keepsAxes) result.push_back(isReduced[axis] ? Size{} : x.sizes[axis]);
   }
   std::vector<int64_t> order(rank);
   std::iota(order.begin(), order.end(), 0);
@@ -52,7 +52,21 @@ Results reduceRows(Sketch& sketch) {
       rank - std::ranges::stable_partition(order, [&](int64_t axis) { return !isReduced[axis]; }).size();
   x.permute(order);
   const Expr rows = reshaped(x.elements, {merged(x.sizes, 0, kept), merged(x.sizes, kept, rank)});
-  return reshaped(redone(sketch, {rows, sketch.number(1, sketch.input(1).dtype)}).at(0), result);
+  const Expr reduced =
+      sketch.like(renamed(sketch.node, sketch.node.op, {"keep_dims"}), {rows, sketch.number(1, sketch.input(1).dtype)});
+  return reshaped(portsOf(reduced).at(0), result);
+}
+
+/// The places of the maximum count down from the axis's length, so the first has the highest mark.
+Results findByMaximum(Sketch& sketch) {
+  Shaped x = shapedInput(sketch, 0);
+  const size_t axis = axisInput(sketch, 1, x.sizes.size());
+  const Expr values = x.around(axis, axis + 1);
+  const Expr length = real(x.sizes[axis].in(sketch));
+  const Expr isLargest = compare("Equal", values, reduce("Max", values, sketch.ints({1}), true));
+  const Expr mark = reduce("Max", real(isLargest) * reshape(length - countTo(length), {-1, 1}), sketch.ints({1}));
+  x.sizes.erase(x.sizes.begin() + static_cast<ptrdiff_t>(axis));
+  return reshaped(cast(length - binary("Maximum", mark, 1), sketch.results().at(0).dtype), x.sizes);
 }
 
 Results expandByReshape(Sketch& sketch) {
@@ -230,6 +244,7 @@ Rules axisRules() {
       {{"All", "Any", "Max", "Mean", "Min", "Prod", "Sum"}, "over no axis, dropped", reduceNothing},
       {{"Tile"}, "of one copy, dropped", tileOnce},
       {reductionOps(), "along the rows of a matrix", reduceRows},
+      {{"ArgMax"}, "from Max and a comparison", findByMaximum},
       {{"ExpandDims"}, "as a reshape", expandByReshape},
       {{"Squeeze"}, "as a reshape", squeezeByReshape},
       {{"AddN", "AccumulateNV2"}, "as sums of two", addInPairs},

@@ -66,6 +66,16 @@ std::optional<std::pair<std::vector<int64_t>, int64_t>> blockOf(const Sketch& sk
 
 Expr dividedExactly(Expr size, int64_t divisor) { return whole(real(size) / static_cast<double>(divisor)); }
 
+/// The elements of x, split into axes of these sizes and one more for the rest, and then put in that order.
+Expr rearranged(Expr x, Sizes sizes, int64_t restFrom, const std::vector<int64_t>& order) {
+  Sketch& sketch = *x.sketch;
+  const Expr rest = part(concat({shapeOf(x), sketch.ints({1})}), restFrom, -1);
+  sizes.push_back({1, reduce("Prod", rest, sketch.ints({0}), true)});
+  Shaped split{x, sizes};
+  split.permute(order);
+  return split.elements;
+}
+
 Results spaceToBatch(Sketch& sketch) {
   const auto found = blockOf(sketch);
   if (!found) return {};
@@ -75,19 +85,18 @@ Results spaceToBatch(Sketch& sketch) {
   if (trailing > 0) paddings.push_back(sketch.ints(std::vector<int64_t>(2 * trailing)));
   const Expr padded = sketch.op("Pad", {sketch.input(0), reshape(concat(paddings), {-1, 2})});
 
-  std::vector<Expr> split{sizeOf(padded, 0)};
+  Sizes split{{1, sizeOf(padded, 0)}};
   std::vector<Expr> result{sketch.ints({-1})};
   std::vector<int64_t> order(2 * spatial + 2);
   order.back() = 2 * spatial + 1;
   for (int64_t axis = 0; axis < spatial; ++axis) {
     result.push_back(dividedExactly(sizeOf(padded, axis + 1), block[axis]));
-    split.insert(split.end(), {result.back(), sketch.ints({block[axis]})});
+    split.insert(split.end(), {Size{1, result.back()}, Size{block[axis]}});
     order[axis] = 2 * axis + 2;
     order[spatial + 1 + axis] = 2 * axis + 1;
   }
-  split.push_back(sketch.ints({-1}));
   if (trailing > 0) result.push_back(part(shapeOf(padded), spatial + 1, trailing));
-  return reshapeTo(transpose(reshapeTo(padded, split), order), result);
+  return reshapeTo(rearranged(padded, split, spatial + 1, order), result);
 }
 
 Results batchToSpace(Sketch& sketch) {
@@ -115,8 +124,12 @@ Results batchToSpace(Sketch& sketch) {
     begin.push_back(sketch.ints(std::vector<int64_t>(trailing)));
     kept.push_back(merged.back());
   }
-  const Expr split = reshapeTo(x, {sketch.ints(block), batch, part(shapeOf(x), 1, spatial), sketch.ints({-1})});
-  return slice(reshapeTo(transpose(split, order), merged), concat(begin), concat(kept));
+  Sizes split(2 * spatial + 1, {1, batch});
+  for (int64_t axis = 0; axis < spatial; ++axis) {
+    split[axis] = {block[axis]};
+    split[spatial + 1 + axis] = {1, sizeOf(x, axis + 1)};
+  }
+  return slice(reshapeTo(rearranged(x, split, spatial + 1, order), merged), concat(begin), concat(kept));
 }
 
 Results moveDepth(Sketch& sketch) {

@@ -1,6 +1,5 @@
 // Ops on tensors of a rank that a kernel lacks, as the same ops on a few axes.
 #include <algorithm>
-#include <numeric>
 
 #include "core/frameworks/tensorflow/repair/op_groups.hpp"
 #include "core/frameworks/tensorflow/repair/rule.hpp"
@@ -134,26 +133,12 @@ Results tileByAxis(Sketch& sketch) {
   return x.tensor();
 }
 
-/// Each step brings the next run of axes forward, past those that are in its way.
 Results transposeInSteps(Sketch& sketch) {
   Shaped x = shapedInput(sketch, 0);
-  const size_t rank = x.sizes.size();
   std::vector<int64_t> wanted = constantIntegers(sketch, 1);
-  if (wanted.size() != rank) return {};
-  for (int64_t& axis : wanted) axis = static_cast<int64_t>(normalizeAxis(axis, rank));
-  std::vector<int64_t> order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  for (ptrdiff_t place = 0; place < std::ssize(order); ++place) {
-    const ptrdiff_t first = std::ranges::find(order, wanted[place]) - order.begin();
-    if (first <= place) continue;
-    const ptrdiff_t last =
-        std::mismatch(order.begin() + first, order.end(), wanted.begin() + place).first - order.begin();
-    const Sizes blocks{merged(x.sizes, 0, place), merged(x.sizes, place, first), merged(x.sizes, first, last),
-                       merged(x.sizes, last, rank)};
-    if (!blocks[1].is(1) && !blocks[2].is(1)) x.elements = transpose(reshaped(x.elements, blocks), {0, 2, 1, 3});
-    std::rotate(order.begin() + place, order.begin() + first, order.begin() + last);
-    std::rotate(x.sizes.begin() + place, x.sizes.begin() + first, x.sizes.begin() + last);
-  }
+  if (wanted.size() != x.sizes.size()) return {};
+  for (int64_t& axis : wanted) axis = static_cast<int64_t>(normalizeAxis(axis, wanted.size()));
+  x.permuteInSteps(wanted);
   return x.tensor();
 }
 

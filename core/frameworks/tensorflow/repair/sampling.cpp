@@ -90,11 +90,14 @@ Expr sampled(Expr rows, Expr columns, const std::string& method, const std::func
 Results cropAndResize(Sketch& sketch) {
   const std::vector<int64_t> crop = constantIntegers(sketch, 3);
   if (crop.size() != 2) return {};
-  const Pixels pixels = Pixels::of(shapedInput(sketch, 0), sketch.input(2));
+  const Shaped images = shapedInput(sketch, 0);
+  const Expr chosen = Pixels::inside(real(sketch.input(2)), real(images.sizes.at(0).in(sketch)));
+  const Expr exists = reshape(real(compare("Equal", chosen, real(sketch.input(2)))), {-1, 1, 1, 1});
+  const Pixels pixels = Pixels::of(images, chosen);
   const Expr rows = reshape(cropPositions(sketch, 0, pixels.height - 1, crop[0]), {-1, crop[0], 1});
   const Expr columns = reshape(cropPositions(sketch, 1, pixels.width - 1, crop[1]), {-1, 1, crop[1]});
   const Expr values = sampled(rows, columns, sketch.node.stringOr("method", ""), std::bind_front(&Pixels::at, pixels));
-  return pixels.filled(values, rows, columns, sketch.number(sketch.node.floatOr("extrapolation_value", 0)));
+  return pixels.filled(values, rows, columns, sketch.number(sketch.node.floatOr("extrapolation_value", 0))) * exists;
 }
 
 /// Where a coordinate beyond the image reads, as in TensorFlow's kernel.

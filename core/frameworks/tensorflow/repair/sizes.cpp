@@ -1,6 +1,7 @@
 #include "core/frameworks/tensorflow/repair/sizes.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/formats/reading.hpp"
 #include "core/tensor/error.hpp"
@@ -97,10 +98,30 @@ void Shaped::spreadTo(const Sizes& wanted) {
 }
 
 void Shaped::permute(const std::vector<int64_t>& order) {
+  constexpr size_t kMostTransposedAxes = 6;
   if (std::ranges::is_sorted(order)) return;
+  if (order.size() > kMostTransposedAxes) return permuteInSteps(order);
   elements = transpose(tensor(), order);
   const Sizes before = sizes;
   for (size_t axis = 0; axis < order.size(); ++axis) sizes.at(axis) = before.at(order[axis]);
+}
+
+// Each step brings the next run of axes forward, past those that are in its way.
+void Shaped::permuteInSteps(const std::vector<int64_t>& wanted) {
+  std::vector<int64_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_permutation(order, wanted)) fail("its order of axes does not fit its input");
+  for (ptrdiff_t place = 0; place < std::ssize(order); ++place) {
+    const ptrdiff_t first = std::ranges::find(order, wanted[place]) - order.begin();
+    if (first == place) continue;
+    const ptrdiff_t last =
+        std::mismatch(order.begin() + first, order.end(), wanted.begin() + place).first - order.begin();
+    const Sizes blocks{merged(sizes, 0, place), merged(sizes, place, first), merged(sizes, first, last),
+                       merged(sizes, last, sizes.size())};
+    if (!blocks[1].is(1) && !blocks[2].is(1)) elements = transpose(reshaped(elements, blocks), {0, 2, 1, 3});
+    std::rotate(order.begin() + place, order.begin() + first, order.begin() + last);
+    std::rotate(sizes.begin() + place, sizes.begin() + first, sizes.begin() + last);
+  }
 }
 
 Sizes inputSizes(Sketch& sketch, size_t index) {

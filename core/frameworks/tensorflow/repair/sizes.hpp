@@ -47,6 +47,8 @@ struct Shaped {
   void spreadTo(const Sizes& wanted);
   /// Puts the axes in that order.
   void permute(const std::vector<int64_t>& order);
+  /// The same by transposes of four merged axes.
+  void permuteInSteps(const std::vector<int64_t>& wanted);
   Expr tensor() const { return reshaped(elements, sizes); }
 };
 

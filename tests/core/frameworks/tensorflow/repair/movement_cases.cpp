@@ -34,6 +34,10 @@ void addIndexing(CaseMakers& m) {
   add(m, {"SpaceToBatchND"}, [](OpCase& c) {
     c.finish({c.feed(c.floats({2, 5, 4, c.between(1, 3)})), c.ints({2, 3}), c.pairs({1, 0, 2, 3})});
   });
+  add(m, {"SpaceToBatchND", "BatchToSpaceND"}, [](OpCase& c) {
+    c.finish({c.feed(c.floats(c.coin() ? Shape{12, 3, 2, 4} : Shape{12, 3, 2, 4, 2})), c.ints({2, 3, 2}),
+              c.pairs({1, 0, 0, 1, 0, 0})});
+  });
   add(m, {"BatchToSpaceND"}, [](OpCase& c) {
     c.finish({c.feed(c.floats({12, 3, 2, c.between(1, 3)})), c.ints({2, 3}), c.pairs({1, 0, 2, c.between(0, 2)})});
   });

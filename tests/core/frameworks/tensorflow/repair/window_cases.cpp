@@ -195,7 +195,7 @@ void addPictures(CaseMakers& m) {
              {A::ofBool("align_corners", mode == 1), A::ofBool("half_pixel_centers", mode == 2)});
   });
   add(m, {"CropAndResize"}, [](OpCase& c) {
-    c.finish({c.feed(c.floats({2, 5, 6, 2})), c.feed(c.floats({3, 4}, -0.2F, 1.2F)), c.feed(c.integers({3}, 0, 2)),
+    c.finish({c.feed(c.floats({2, 5, 6, 2})), c.feed(c.floats({3, 4}, -0.2F, 1.2F)), c.feed(c.integers({3}, 0, 3)),
               c.ints({c.between(1, 4), c.between(1, 4)})},
              {A::ofString("method", c.pick({"bilinear", "nearest"})), A::ofFloat("extrapolation_value", 1.5)});
   });
