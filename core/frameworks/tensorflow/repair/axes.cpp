@@ -191,6 +191,16 @@ Results selectRows(Sketch& sketch) {
   return select(condition.tensor(), sketch.input(1), sketch.input(2));
 }
 
+Results takeLargest(Sketch& sketch) {
+  if (constantIntegers(sketch, 1) != Shape{1}) return {};
+  const Expr largest = reduce("Max", sketch.input(0), sketch.ints({-1}), true);
+  const DType dtype = sketch.results().at(1).dtype;
+  const Expr place =
+      sketch.op("ArgMax", {sketch.input(0), sketch.number(-1, DType::Int32)}, {Attribute::ofType("output_type", dtype)})
+          .as(dtype);
+  return {largest, reshapeTo(place, {shapeOf(largest)})};
+}
+
 Results sortTop(Sketch& sketch) {
   const Node& node = sketch.node;
   if (node.op == "TopKV2" && node.boolOr("sorted", false)) return {};
@@ -254,6 +264,7 @@ Rules axisRules() {
       {{"Cumsum", "Cumprod"}, "along the rows of a matrix", accumulateRows},
       {{"Cumsum", "Cumprod"}, "from shifted copies", accumulateShifted},
       {{"TopK", "TopKV2"}, "as a sorted TopKV2", sortTop},
+      {{"TopKV2"}, "of one element as Max and ArgMax", takeLargest},
       {withAxes, "with its axes counted from the front", countFromFront},
       {{"Select"}, "as SelectV2", selectRows},
   };

@@ -60,11 +60,9 @@ Expr powersOfTwo(Sketch& sketch, int count) {
   return sketch.ints(powers);
 }
 
-/// The lowest bits of whole floats in two's complement, along a new last axis.
+/// The lowest bits of whole floats in two's complement, with a row for each.
 Expr bitsOf(Expr x) {
-  Sketch& sketch = *x.sketch;
-  const Expr column = sketch.op("ExpandDims", {x, sketch.number(-1, DType::Int32)});
-  const Expr shifted = floor(column * (1 / real(powersOfTwo(sketch, kHalfWord))));
+  const Expr shifted = floor(reshape(x, {-1, 1}) * (1 / real(powersOfTwo(*x.sketch, kHalfWord))));
   return shifted - floor(shifted * 0.5) * 2;
 }
 
@@ -81,14 +79,15 @@ Results combineBits(Sketch& sketch) {
   const std::string& op = sketch.node.op;
   const auto combined = [&](Expr a, Expr b) {
     const Expr bits = op == "BitwiseAnd" ? a * b : a + b - a * b * (op == "BitwiseOr" ? 1 : 2);
-    return reduce("Sum", bits * real(powersOfTwo(sketch, kHalfWord)), sketch.ints({-1}));
+    return reduce("Sum", bits * real(powersOfTwo(sketch, kHalfWord)), sketch.ints({1}));
   };
-  const auto [lowerOfA, upperOfA] = halvesOf(sketch.input(0));
-  const auto [lowerOfB, upperOfB] = halvesOf(sketch.input(1));
+  const Expr shape = shapeOf(sketch.input(0) + sketch.input(1));
+  const auto [lowerOfA, upperOfA] = halvesOf(sketch.op("BroadcastTo", {sketch.input(0), shape}));
+  const auto [lowerOfB, upperOfB] = halvesOf(sketch.op("BroadcastTo", {sketch.input(1), shape}));
   const double weight = std::ldexp(1.0, kHalfWord);
   const Expr upper = combined(upperOfA, upperOfB);
   const Expr signedUpper = upper - floor(upper * (2 / weight)) * weight;
-  return whole(signedUpper) * weight + whole(combined(lowerOfA, lowerOfB));
+  return reshapeTo(whole(signedUpper) * weight + whole(combined(lowerOfA, lowerOfB)), {shape});
 }
 
 Results shiftBits(Sketch& sketch) {

@@ -65,11 +65,12 @@ Results flatten(Sketch& sketch) {
   return reshaped(redone(sketch, inputs).at(0), result);
 }
 
-Results onVectors(Sketch& sketch) {
-  if (sketch.knowledge.certain.factOf({sketch.id()}).shape != Shape{}) return {};
+Results onPairs(Sketch& sketch) {
+  const std::optional<Shape>& shape = sketch.knowledge.certain.factOf({sketch.id()}).shape;
+  if (!shape || elementCount(*shape) != 1) return {};
   std::vector<Expr> inputs = sketch.inputs();
-  for (Expr& x : inputs) x = reshape(x, {1});
-  return reshape(redone(sketch, inputs).at(0), {});
+  for (Expr& x : inputs) x = sketch.op("Tile", {reshape(x, {1}), sketch.ints({2})});
+  return reshape(part(redone(sketch, inputs).at(0), 0), *shape);
 }
 
 Results broadcastByAxis(Sketch& sketch) {
@@ -185,7 +186,7 @@ Rules rankRules() {
   return {
       forHighRanks(elementwiseOps(), merging, mergeAxes),
       forHighRanks(elementwiseOps(), "on flat operands that are broadcast first", flatten),
-      {{"RealDiv", "FloorDiv", "Maximum", "Minimum", "Pow"}, "on vectors of one in place of scalars", onVectors},
+      {{"RealDiv"}, "on two copies of its one element", onPairs},
       forHighRanks({"BroadcastTo"}, stepping, broadcastByAxis),
       forHighRanks({"Fill"}, merging, fillFlat),
       forHighRanks({"Pad", "PadV2", "MirrorPad"}, stepping, padByAxis),

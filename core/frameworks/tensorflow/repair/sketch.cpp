@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/frameworks/tensorflow/repair/defaults.hpp"
+#include "core/frameworks/tensorflow/repair/op_groups.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::rewrite {
@@ -19,6 +20,10 @@ std::vector<Attribute> typeAttributes(const std::string& op, DType dtype, size_t
   if (op == "ScatterNd") attributes.push_back(int32("Tindices"));
   if (op == "ConcatV2") attributes.push_back(Attribute::ofInt("N", static_cast<int64_t>(operands) - 1));
   return attributes;
+}
+
+bool onlyReshapes(const Node& node) {
+  return node.op == "Reshape" || node.op == "ExpandDims" || node.op == "Squeeze" || node.op == "Identity";
 }
 
 }  // namespace
@@ -66,8 +71,12 @@ std::optional<size_t> Sketch::rank(size_t index) const {
 
 Expr Sketch::add(Node added, const std::vector<Expr>& operands, DType dtype) {
   addDefaults(added);
+  const bool convertsOperands = onlyReshapes(added) || std::ranges::count(elementwiseOps(), added.op) > 0;
+  for (const Expr& operand : operands) {
+    const bool needsCopy = !convertsOperands && isRelabelled(patch_.fragment, operand.tensor);
+    added.inputs.push_back(needsCopy ? (operand * 1).tensor : operand.tensor);
+  }
   added.name = std::to_string(patch_.fragment.nodes.size());
-  for (const Expr& operand : operands) added.inputs.push_back(operand.tensor);
   return {this, {patch_.fragment.add(std::move(added))}, dtype};
 }
 
@@ -166,6 +175,18 @@ Expr select(Expr condition, Expr whereTrue, Expr whereFalse) {
 Expr clamped(Expr x, Expr least, Expr most) { return binary("Maximum", binary("Minimum", x, most), least); }
 
 Expr castBack(Expr floats, DType to) { return to == DType::Bool ? compare("NotEqual", floats, 0) : cast(floats, to); }
+
+bool isRelabelled(const Graph& graph, TensorRef tensor) {
+  for (size_t hops = 0; tensor && hops < graph.nodes.size(); ++hops) {
+    const Node& node = graph.node(tensor.node);
+    if (!onlyReshapes(node) || node.inputs.empty()) {
+      return node.op == "Cast" && !isFloating(node.typeOr("SrcT", DType::Float32)) &&
+             isFloating(node.typeOr("DstT", DType::Bool));
+    }
+    tensor = node.inputs[0];
+  }
+  return false;
+}
 
 Node renamed(Node node, std::string op, const std::vector<std::string_view>& dropped) {
   node.op = std::move(op);

@@ -105,6 +105,10 @@ Expr clamped(Expr x, Expr least, Expr most);
 /// As `cast`, but to bool by a comparison.
 Expr castBack(Expr floats, DType to);
 
+/// Whether the tensor is a cast of integers or bools to floats, in any shape. WebGPU only relabels those, and the
+/// shaders that read a buffer as it is then fail to compile.
+bool isRelabelled(const Graph& graph, TensorRef tensor);
+
 /// The node as another op, without the attributes that this one lacks.
 Node renamed(Node node, std::string op, const std::vector<std::string_view>& dropped = {});
 

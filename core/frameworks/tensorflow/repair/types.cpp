@@ -85,6 +85,13 @@ Results padOnFloats(Sketch& sketch) {
   return onFloats(sketch, {real(sketch.input(0)), sketch.input(1), real(sketch.input(2))});
 }
 
+Results copyCastFirst(Sketch& sketch) {
+  std::vector<Expr> operands = sketch.inputs();
+  if (operands.empty() || !isRelabelled(sketch.knowledge.graph(), sketch.node.inputs[0])) return {};
+  operands[0] = operands[0] * 1;
+  return redone(sketch, operands);
+}
+
 }  // namespace
 
 Rules typeRules() {
@@ -104,6 +111,9 @@ Rules typeRules() {
       throughFloats({"SelectV2"}, {.first = 1, .count = 2}),
       throughFloats({"ConcatV2"}, {.count = kAll, .othersAtEnd = 1}),
       {{"PadV2"}, "on floats, which is exact up to 16,777,216", padOnFloats},
+      {{"Transpose", "Sum", "Mean", "Prod", "Max", "Min", "ArgMax", "ArgMin", "Cumsum", "Cumprod"},
+       "of a copy of the cast before it",
+       copyCastFirst},
   };
 }
 

@@ -99,6 +99,14 @@ void addArithmetic(CaseMakers& m) {
     c.finish({c.feed(Tensor::of<float>({3}, {0, 2, -1})), c.feed(Tensor::of<float>({2, 3}, {0, 1, 3, -1, 2, 0.5F}))});
   });
   add(m, {"RealDiv"}, [](OpCase& c) { c.finish({c.feed(c.floats({})), c.feed(c.floats({}, 1, 2))}); });
+  add(m, {"Transpose"}, [](OpCase& c) {
+    const NodeId cast =
+        c.graph.add({.name = "cast",
+                     .op = "Cast",
+                     .inputs = {c.feed(c.integers({2, 3, 4}))},
+                     .attributes = {A::ofType("SrcT", DType::Int32), A::ofType("DstT", DType::Float32)}});
+    c.finish({{cast}, c.ints({2, 0, 1})});
+  });
   add(m, {"Pow"}, [](OpCase& c) { c.finish({c.feed(c.integers({9}, -5, 5)), c.feed(c.integers({9}, 0, 4))}); });
   add(m, {"FakeQuantWithMinMaxVars"}, [](OpCase& c) {
     c.finish({c.feed(c.floats({30})), c.weight(c.floats({}, -2, 0)), c.weight(c.floats({}, 1, 2))},

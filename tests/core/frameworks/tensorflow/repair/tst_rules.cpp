@@ -137,6 +137,17 @@ class TestRules : public QObject {
     QVERIFY(repairs > 100);
   }
 
+  void noTransposeReadsABareCast() {
+    OpCase c("Transpose", 0);
+    c.finish({c.feed(c.integers({14, 14, 10})), c.ints({2, 1, 0})});
+    const auto target = findTarget(targetFamilies(), "tfjs-webgpu@4.22.0").target;
+    const Graph repaired =
+        rewrite::repair(std::make_shared<const Graph>(c.graph), *target, {constantEvaluator()}).graph;
+    const auto transpose = std::ranges::find(repaired.nodes, "Transpose", &Node::op);
+    QVERIFY(transpose != repaired.nodes.end());
+    QCOMPARE(repaired.node(transpose->inputs[0].node).op, "Mul");
+  }
+
   void aDynamicBatchStaysDynamic() {
     OpCase c("ResizeNearestNeighbor", 0);
     c.finish({c.feed(c.floats({3, 4, 5, 2})), c.ints({8, 7})});
