@@ -69,7 +69,7 @@ Results onPairs(Sketch& sketch) {
   const std::optional<Shape>& shape = sketch.knowledge.certain.factOf({sketch.id()}).shape;
   if (!shape || elementCount(*shape) != 1) return {};
   std::vector<Expr> inputs = sketch.inputs();
-  for (Expr& x : inputs) x = sketch.op("Tile", {reshape(x, {1}), sketch.ints({2})});
+  for (Expr& x : inputs) x = concat(std::vector(2, reshape(x, {1})));
   return reshape(part(redone(sketch, inputs).at(0), 0), *shape);
 }
 
