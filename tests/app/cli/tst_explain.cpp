@@ -72,6 +72,8 @@ class TestExplain : public QObject {
     row("Kernel 'Add' not registered for backend 'undefined'", "missing-kernel", "undefined");
     row("quantized_dimension must be in range [0, 1). Was 3.Tensor 33 has invalid quantization parameters.",
         "unsupported-arguments", "does not fit its shape");
+    row("Only float32 and uint8 is supported currently, got INT8.Node number 0 (LEAKY_RELU) failed to invoke.",
+        "unsupported-arguments", "the type INT8");
     row("Unknown op 'Einsum'. File an issue", "unknown-op", "Einsum");
     row("Error: BatchMatMul for non non-float32 tensors not yet supported.", "unsupported-arguments", "BatchMatMul");
     row("Broadcasting along outer dims is not yet supported for float32 Less.", "unsupported-arguments", "in Less");

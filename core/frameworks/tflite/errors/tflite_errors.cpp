@@ -136,7 +136,7 @@ void aboutFailedNode(const Clue& clue, Explanation& explanation) {
 void aboutTypeCodes(const Clue& clue, Explanation& explanation) {
   static constexpr std::array<std::string_view, 12> kTypes{
       "", "float32", "int32", "uint8", "int64", "string", "bool", "int16", "complex64", "int8", "float16", "float64"};
-  for (const size_t capture : {1, 2}) {
+  for (const size_t capture : {0, 1, 2}) {
     const int64_t code = numberIn(clue[capture]);
     if (code > 0 && code < std::ssize(kTypes))
       addCause(explanation, fmt::format("Type {} is {}.", code, kTypes.at(code)));
