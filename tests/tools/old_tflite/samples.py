@@ -110,7 +110,9 @@ def layers(x: Any, random: np.random.Generator) -> Ops:
     yield lambda: tf.nn.relu(tf.tensordot(x, weights(depth, 160), 1) + weights(160))
     yield lambda: tf.matmul(x, weights(depth, 160))
     yield lambda: tf.nn.relu(tf.matmul(x, weights(depth, 160)))
-    yield lambda: tf.nn.relu(x) + weights(*[1] * (len(x.shape) - 2), depth) * tf.nn.relu(-x)
+    if len(x.shape) <= 4:
+        # It becomes PRELU only where no other op shares a part of it.
+        yield lambda: tf.nn.relu(own := x - 1) + weights(*[1] * (len(x.shape) - 2), depth) * tf.nn.relu(-own)
     yield lambda: tf.nn.conv3d(x, weights(2, 2, 2, depth, 4), [1] * 5, "SAME")
     if len(x.shape) != 4:
         return

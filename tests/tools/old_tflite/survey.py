@@ -7,17 +7,18 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cutting
 import samples
-from interpreters import CACHE, MIXED, NEWEST, RELEASES, RIGHT, THREW, UNTRIED, WRONG, Job, judge, run
+from interpreters import CACHE, MIXED, NEWEST, RELEASES, RIGHT, THREW, UNTRIED, WRONG, Job, judge, python_of, run
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / "build/release"
 FACTS = ROOT / "resources/targets/tflite"
-TRIALS_PER_FORM = 4
+TRIALS_PER_FORM = 6
 REWRITES = [
     (("int8-per-tensor",), cutting.as_uint8),
     (("plain-float32-rank4",), cutting.as_mediapipe),
@@ -66,7 +67,11 @@ def trials_in(paths: list[Path], is_lowered: bool) -> list[Trial]:
 
 def letters_of(trials: list[Trial]) -> tuple[list[str], dict[str, list[Any]]]:
     """For each trial a letter for each release, and by release the outcomes themselves."""
-    outcomes = {release: run(release, [trial.job for trial in trials]) for release in RELEASES}
+    jobs = [trial.job for trial in trials]
+    for release in RELEASES:
+        python_of(release)  # installs must take turns
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = dict(zip(RELEASES, pool.map(lambda release: run(release, jobs), RELEASES), strict=True))
     letters = [
         "".join(judge(outcomes[release][i], outcomes[NEWEST][i], trial.is_quantised) for release in RELEASES)
         for i, trial in enumerate(trials)
@@ -95,19 +100,35 @@ def lines_of(table: dict[str, Any]) -> str:
     return "{\n" + ",\n".join(f"    {json.dumps(key)}: {json.dumps(table[key])}" for key in sorted(table)) + "\n  }"
 
 
-def write_facts(seed: int) -> None:
-    own = [*ROOT.glob("tests/data/**/*.tflite"), *BUILD.glob("share/opscope/models/*.tflite")]
-    trials = trials_in(sample_models(seed, sorted(own)), is_lowered=True)
+def doubt_lucky_trials(letters_by_form: dict[str, list[str]], quantised: set[str]) -> None:
+    """Where a quantised form is right for only some scales, its kernel's other forms were right only by luck."""
+    kernel_of = {form: (*form.split()[:2], "per-channel" in form) for form in quantised}
+    for column in range(len(RELEASES)):
+        doubted = {kernel_of[form] for form in quantised if letters_by_form[form][column] == MIXED}
+        for form in quantised:
+            if kernel_of[form] in doubted and letters_by_form[form][column] == RIGHT:
+                letters_by_form[form][column] = MIXED
+
+
+def write_facts() -> None:
+    own = sorted([*ROOT.glob("tests/data/**/*.tflite"), *BUILD.glob("share/opscope/models/*.tflite")])
+    # Quantised kernels can be right for some scales and wrong for others, so they get a second seed.
+    paths = sample_models(1, own) + [path for path in sample_models(2, []) if "plain" not in path.name]
+    trials = trials_in(paths, is_lowered=True)
     by_form = defaultdict(list)
     for trial, letters in zip(trials, letters_of(trials)[0], strict=True):
         by_form[trial.form].append((trial.version, letters))
+    letters_by_form = {
+        form: [merged(column) for column in zip(*(letters for _, letters in results), strict=True)]
+        for form, results in by_form.items()
+    }
+    doubt_lucky_trials(letters_by_form, {trial.form for trial in trials if trial.is_quantised})
     forms: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for form, results in sorted(by_form.items()):
         op, types, *traits = form.split()
-        letters = "".join(merged(column) for column in zip(*(letters for _, letters in results), strict=True))
-        if letters.strip(UNTRIED):
+        if (letters := "".join(letters_by_form[form])).strip(UNTRIED):
             forms[f"{op} {types}"][f"{letters} {max(version for version, _ in results)}"].append(" ".join(traits))
-    source = f"tests/tools/old_tflite/run.sh facts --seed {seed}: {len(trials)} one-op models on each release"
+    source = f"tests/tools/old_tflite/run.sh facts: {len(trials)} one-op models on each release"
     (FACTS / "kernels.json").write_text(
         f'{{\n  "sources": {json.dumps(source)},\n  "releases": {json.dumps(RELEASES)},\n'
         f'  "newestVersions": {lines_of(newest_versions())},\n  "forms": {lines_of(forms)}\n}}\n'
@@ -158,12 +179,12 @@ def whole_model(path: Path) -> Trial:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="run.sh", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("facts", help="write kernels.json again").add_argument("--seed", type=int, default=1)
+    commands.add_parser("facts", help="write kernels.json again")
     commands.add_parser("fresh", help="hold the verdicts against new one-op models").add_argument("seed", type=int)
     commands.add_parser("models", help="hold them against whole models").add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
     if arguments.command == "facts":
-        write_facts(arguments.seed)
+        write_facts()
     elif arguments.command == "fresh":
         sys.exit(hold(trials_in(sample_models(arguments.seed, []), is_lowered=False)) > 0)
     else:
