@@ -24,6 +24,8 @@ class Outcome(NamedTuple):
     @property
     def symptom(self) -> str:
         """The first sentence, without what belongs to this one case."""
+        if re.search("parsing WGSL|Invalid ComputePipeline", self.detail):
+            return "WebGPU refuses the shader, and leaves the output unwritten"
         text = re.split(r"\n|(?<=[a-z])\. |[,.:]? (?:[Bb]ut )?(?:[Gg]ot|received|was) ", self.detail.strip())[0]
         text = re.sub(r"-?\b\d[\d,.]*\b|\bNaN\b", "N", re.sub(r" ?(\([-\d, ]*\)|\[[-\d, ]*\])", "", text))
         return text.rstrip(".: ")[:LONGEST_SYMPTOM]

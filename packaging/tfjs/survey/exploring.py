@@ -1,15 +1,15 @@
 """Chooses which cases to run on which release."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations, pairwise
 
 from cases import RIGHT
-from learning import Learner, Picture, pictures_of, thin_rules, union
+from learning import EDGES, REACHES_GPU, Learner, Picture, pictures_of, thin_rules, union
 from registry import RELEASES, release_key
-from rule_search import Pool
+from rule_search import Pool, Tests
 from runtimes import GPU_BACKENDS, Runtime
-from store import Sample, Store
+from store import History, Sample, Store
 
 # The releases that are explored in their own right, besides the newest. On cpu and wasm the number is how many quarters
 # of the cases run there, and on the GPU backends it is the calm rounds that are asked for.
@@ -25,6 +25,8 @@ ANCHORS = {
 NEWEST_CALM_ROUNDS = {"webgl": 3, "webgpu": 4, "webgl-f16": 1}
 SPARE_ROUNDS = 5
 TELLING_CASES = 3
+LEAST_RIGHT = 4
+SMALL_ON_GPU: set[Tests] = {("input=single",), ("rank<=0",)}
 CASES_PER_SAVE = 200
 
 
@@ -74,6 +76,9 @@ class Explorer:
             with Runtime(self.backend, release) as runtime:
                 self.run(runtime, wanted[release])
 
+    def available(self, pool: Pool, release: str) -> int:
+        return sum((release in sample.releases_on(self.backend)) << place for place, sample in enumerate(pool.samples))
+
     def telling_cases(self, pool: Pool, pairs: list[int], pictures: list[Picture]) -> int:
         """A few of each way in which the op fails there."""
         chosen = 0
@@ -102,9 +107,7 @@ class Explorer:
         return right == pool.members(chosen & ~doomed)
 
     def explore_op(self, runtime: Runtime, pool: Pool, on_cpu: Picture, calm: int, enough: int) -> None:
-        available = sum(
-            (runtime.release in sample.releases_on(self.backend)) << place for place, sample in enumerate(pool.samples)
-        )
+        available = self.available(pool, runtime.release)
         pairs, on_newest = trait_pairs(pool), pictures_of(pool, self.backend, self.histories)[RELEASES[-1]]
         self.run(runtime, pool.members(self.telling_cases(pool, pairs, [on_newest, on_cpu]) & available))
         for _ in range(enough + SPARE_ROUNDS):
@@ -122,6 +125,36 @@ class Explorer:
                     pool = Pool(samples)
                     self.explore_op(runtime, pool, pictures_of(pool, "cpu", on_cpu)[release], calm[op], enough)
                     self.store.set_calm_rounds(self.backend, release, op, enough)
+
+    def rules_on(self, release: str, pool: Pool, backend: str, histories: dict[str, History]) -> list[Tests]:
+        return [rule.tests for rule in Learner(pool, pictures_of(pool, backend, histories)[release], backend, set()).rules()]
+
+    def probes(self, pool: Pool, release: str, own: list[Tests], elsewhere: set[Tests]) -> int:
+        """Cases that are expected to run, though they have a part of some rule, or all of another op's."""
+        picture = pictures_of(pool, self.backend, self.histories)[release]
+        hopeful = self.available(pool, release) & ~(union(pool, own) | picture.said_to_throw | picture.said_to_be_wrong)
+        hopeful &= pool.passing_test("size-class>=2") or hopeful
+        pairs, chosen = trait_pairs(pool), 0
+        parts = {(test,) for tests in own for test in tests} | {*EDGES}
+        for tests, least in [*((tests, LEAST_RIGHT) for tests in sorted(parts)), *((tests, 2) for tests in sorted(elsewhere))]:
+            cases, tried = pool.matching(tests) & hopeful, picture.right | chosen
+            chosen |= most_novel(pairs, cases & ~tried, tried, least - (cases & tried).bit_count())
+        return chosen
+
+    def probe(self, release: str) -> None:
+        """Faults lie close together: in the other forms of a faulty call, and in the ops that share its shader."""
+        pools, on_cpu = [Pool(samples) for samples in self.samples.values()], self.store.histories("cpu")
+        own = [self.rules_on(release, pool, self.backend, self.histories) for pool in pools]
+        shared = {tests for tests, count in Counter(tests for rules in own for tests in set(rules)).items() if count > 1}
+        with Runtime(self.backend, release) as runtime:
+            for pool, rules in zip(pools, own, strict=True):
+                lent = {(test,) for tests in self.rules_on(release, pool, "cpu", on_cpu) for test in tests}
+                for _ in range(SPARE_ROUNDS):
+                    probes = pool.members(self.probes(pool, release, rules, shared | lent | SMALL_ON_GPU))
+                    self.run(runtime, probes)
+                    if all(self.histories[sample.name][release].kind == RIGHT for sample in probes):
+                        break
+                    rules = self.rules_on(release, pool, self.backend, self.histories)
 
     def due_releases(self, sample: Sample) -> set[str]:
         """Where a case must still run: its anchors, then the middle between any two runs that disagree."""
@@ -165,4 +198,6 @@ class Explorer:
         if self.backend in GPU_BACKENDS:
             for release in reversed(anchors_of(self.backend)):
                 self.explore(release, depth)
+                if self.backend in REACHES_GPU and ANCHORS[self.backend].get(release, 2) > 1:
+                    self.probe(release)
         self.bisect()

@@ -13,13 +13,14 @@ import ops_movement  # noqa: F401
 import ops_search  # noqa: F401
 import ops_windows  # noqa: F401
 from cases import NODE, Case, Tensor
-from drawing import GENERATORS, Array, Call, Draw
+from drawing import GENERATORS, Array, Call, Draw, Operand, constant
 from meaning import defaults_of, inferred_attributes, meaning_of
 
 LARGEST_TENSOR = 40_000
 TRIES = 40
 # Some exporters leave out the attributes that have their default values, and the loader has defaults of its own.
 STRIPPED_SHARE = 0.2
+SMALL, LARGE, CUT_SHARE = 128, 1100, 0.4
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -52,36 +53,57 @@ def held(array: Array) -> Tensor:
     return Tensor(dtype, list(array.shape), array.astype(dtype).tobytes())
 
 
-def case_of(name: str, draw: Draw, call: Call, answers: list[Array]) -> Case:
-    defaults = defaults_of(draw.op)
-    attributes = defaults | inferred_attributes(draw.op, call) | call.attributes
+class GraphBuilder:
+    def __init__(self) -> None:
+        self.nodes: list[dict[str, Any]] = []
+        self.weights: dict[str, Tensor] = {}
+        self.feeds: dict[str, Tensor] = {}
+
+    def add(self, name: str, op: str, inputs: list[str], attributes: dict[str, Any]) -> str:
+        attr = {key: attribute_json(value) for key, value in attributes.items()}
+        self.nodes.append({"name": name, "op": op, "input": inputs, "attr": attr})
+        return name
+
+    def operand(self, name: str, operand: Operand) -> str:
+        array = operand.array
+        (self.weights if operand.is_constant else self.feeds)[name] = held(array)
+        if not operand.is_constant:
+            return self.add(name, "Placeholder", [], {"dtype": array.dtype, "shape": array.shape})
+        self.add(name, "Const", [], {"dtype": array.dtype})
+        self.nodes[-1]["attr"]["value"] = {"tensor": {"dtype": type_name(array.dtype), "tensorShape": shape_json(array.shape)}}
+        return name
+
+    def cut_from_large(self, name: str, array: Array) -> str:
+        """A small tensor that a GPU backend has made is not handed to the CPU, as one that is fed would be."""
+        large = self.operand(name, Operand(np.concatenate([array.ravel(), np.zeros(LARGE, array.dtype)])))
+        begin, size, shape = (
+            self.operand(f"{name}_{part}", constant(values))
+            for part, values in (("begin", [0]), ("size", [array.size]), ("shape", array.shape))
+        )
+        self.add(f"{name}_cut", "Slice", [large, begin, size], {"T": array.dtype})
+        return self.add(f"{name}_small", "Reshape", [f"{name}_cut", shape], {"T": array.dtype})
+
+
+def attributes_of(draw: Draw, call: Call) -> dict[str, Any]:
+    defaults, inferred = defaults_of(draw.op), inferred_attributes(draw.op, call)
+    attributes = defaults | inferred | call.attributes
     if draw.chance(STRIPPED_SHARE):
-        kept = inferred_attributes(draw.op, call)
-        attributes = {
-            key: value for key, value in attributes.items() if key in kept or str(value) != str(defaults.get(key))
-        }
-    nodes: list[dict[str, Any]] = []
-    weights: dict[str, Tensor] = {}
-    feeds: dict[str, Tensor] = {}
+        return {key: value for key, value in attributes.items() if key in inferred or str(value) != str(defaults.get(key))}
+    return attributes
+
+
+def case_of(name: str, draw: Draw, call: Call, answers: list[Array]) -> Case:
+    graph, attributes, inputs = GraphBuilder(), attributes_of(draw, call), []
+    is_cut = all(operand.array.size < SMALL for operand in call.operands) and draw.chance(CUT_SHARE)
     for index, operand in enumerate(call.operands):
-        dtype, shape = type_name(operand.array.dtype), shape_json(operand.array.shape)
-        own = (
-            {"value": {"tensor": {"dtype": dtype, "tensorShape": shape}}}
-            if operand.is_constant
-            else {"shape": {"shape": shape}}
-        )
-        nodes.append(
-            {
-                "name": f"in{index}",
-                "op": "Const" if operand.is_constant else "Placeholder",
-                "attr": {"dtype": {"type": dtype}} | own,
-            }
-        )
-        (weights if operand.is_constant else feeds)[f"in{index}"] = held(operand.array)
-    attr = {key: attribute_json(value) for key, value in attributes.items()}
-    nodes.append({"name": NODE, "op": draw.op, "input": [node["name"] for node in nodes], "attr": attr})
+        if is_cut and not operand.is_constant and operand.array.dtype.kind in "fib":
+            inputs.append(graph.cut_from_large(f"in{index}", operand.array))
+        else:
+            inputs.append(graph.operand(f"in{index}", operand))
+    graph.add(NODE, draw.op, inputs, attributes)
     expected = {f"{NODE}:{port}": held(answer) for port, answer in enumerate(answers)}
-    return Case(name, draw.op, {"node": nodes, "versions": {"producer": 1}}, weights, feeds, expected, call.is_random)
+    topology = {"node": graph.nodes, "versions": {"producer": 1}}
+    return Case(name, draw.op, topology, graph.weights, graph.feeds, expected, call.is_random)
 
 
 def cases_of(op: str, seed: int, indices: Iterable[int]) -> Iterator[Case]:

@@ -141,7 +141,9 @@ def reduction(draw: Draw) -> Call:
 def arg_extreme(draw: Draw) -> Call:
     shape = draw.shape(1)
     output_type = np.dtype(draw.pick((INT, "int64")))
-    return Call([draw.fed(shape, draw.pick(NUMBERS)), constant(draw.axis(len(shape)))], {"output_type": output_type})
+    # TensorFlow leaves open which of equal values is named.
+    distinct = np.array(draw.numbers.permutation(math.prod(shape)).reshape(shape) - 1000, draw.pick(NUMBERS))
+    return Call([Operand(distinct), constant(draw.axis(len(shape)))], {"output_type": output_type})
 
 
 @draws("Cumsum Cumprod", 4)

@@ -74,21 +74,51 @@ class ArgumentsTest : public QObject {
     QTest::addColumn<QString>("verdict");
     QTest::addColumn<QString>("reason");
     const QList<int> rank7{2, 3, 2, 3, 2, 3, 8};
-    QTest::newRow("an axis from the start") << scan(1) << "tfjs-cpu" << "runs" << "";
-    QTest::newRow("an axis from the end") << scan(-2) << "tfjs-cpu" << "suspect" << "the axis sign is negative";
-    QTest::newRow("rank 7 on cpu") << sum(rank7) << "tfjs-cpu" << "runs" << "";
-    QTest::newRow("rank 7 on wasm") << sum(rank7) << "tfjs-wasm" << "suspect" << "is 7 or more";
-    QTest::newRow("rank 7 on webgl") << sum(rank7) << "tfjs-webgl" << "fails" << "is 7 or more";
-    QTest::newRow("a rank never tried") << sum({1, 1, 2, 2, 2, 2, 2, 2, 2}) << "tfjs-cpu" << "unknown" << "rank is 9";
-    QTest::newRow("the usual layout") << pool("NHWC") << "tfjs-wasm" << "runs" << "";
-    QTest::newRow("a dropped layout") << pool("NCHW") << "tfjs-wasm" << "suspect" << "drops the attribute data_format";
-    QTest::newRow("one group") << convolution(8) << "tfjs-webgl" << "runs" << "";
-    QTest::newRow("two groups") << convolution(4) << "tfjs-webgl" << "fails" << "no grouped convolutions";
-    QTest::newRow("a new attribute, unset") << tanhWith(attribute("fast", "b: false")) << "tfjs-cpu" << "runs" << "";
-    QTest::newRow("a new attribute, set") << tanhWith(attribute("fast", "b: true")) << "tfjs-cpu" << "unknown" << "fast is true";
-    QTest::newRow("a backend that was not surveyed") << scan(-2) << "tfjs-tensorflow" << "unknown" << "not surveyed";
-    QTest::newRow("a large integer") << product(20'000'001) << "tfjs-webgl" << "suspect" << "2^24";
-    QTest::newRow("a large integer on wasm") << product(20'000'001) << "tfjs-wasm" << "runs" << "";
+    QTest::newRow("an axis from the start") << scan(1) << "tfjs-cpu"
+                                            << "runs"
+                                            << "";
+    QTest::newRow("an axis from the end") << scan(-2) << "tfjs-cpu"
+                                          << "suspect"
+                                          << "the axis sign is negative";
+    QTest::newRow("rank 7 on cpu") << sum(rank7) << "tfjs-cpu"
+                                   << "runs"
+                                   << "";
+    QTest::newRow("rank 7 on wasm") << sum(rank7) << "tfjs-wasm"
+                                    << "suspect"
+                                    << "is 7 or more";
+    QTest::newRow("rank 7 on webgl") << sum(rank7) << "tfjs-webgl"
+                                     << "fails"
+                                     << "is 7 or more";
+    QTest::newRow("a rank never tried") << sum({1, 1, 2, 2, 2, 2, 2, 2, 2}) << "tfjs-cpu"
+                                        << "unknown"
+                                        << "rank is 9";
+    QTest::newRow("the usual layout") << pool("NHWC") << "tfjs-wasm"
+                                      << "runs"
+                                      << "";
+    QTest::newRow("a dropped layout") << pool("NCHW") << "tfjs-wasm"
+                                      << "suspect"
+                                      << "drops the attribute data_format";
+    QTest::newRow("one group") << convolution(8) << "tfjs-webgl"
+                               << "runs"
+                               << "";
+    QTest::newRow("two groups") << convolution(4) << "tfjs-webgl"
+                                << "fails"
+                                << "no grouped convolutions";
+    QTest::newRow("a new attribute, unset") << tanhWith(attribute("fast", "b: false")) << "tfjs-cpu"
+                                            << "runs"
+                                            << "";
+    QTest::newRow("a new attribute, set") << tanhWith(attribute("fast", "b: true")) << "tfjs-cpu"
+                                          << "unknown"
+                                          << "fast is true";
+    QTest::newRow("a backend that was not surveyed") << scan(-2) << "tfjs-tensorflow"
+                                                     << "unknown"
+                                                     << "not surveyed";
+    QTest::newRow("a large integer") << product(20'000'001) << "tfjs-webgl"
+                                     << "suspect"
+                                     << "2^24";
+    QTest::newRow("a large integer on wasm") << product(20'000'001) << "tfjs-wasm"
+                                             << "runs"
+                                             << "";
   }
 
   void verdicts() {

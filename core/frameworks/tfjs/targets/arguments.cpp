@@ -26,8 +26,8 @@ std::vector<Finding> ArgumentCheck::findingsOn(const Variant& variant, Release r
 }
 
 bool ArgumentCheck::hasKernelsOn(std::string_view backend, Release release) const {
-  return std::ranges::all_of(kernels_,
-                             [&](const std::string& kernel) { return tfjsFacts().hasKernel(backend, kernel, release); });
+  return std::ranges::all_of(
+      kernels_, [&](const std::string& kernel) { return tfjsFacts().hasKernel(backend, kernel, release); });
 }
 
 bool ArgumentCheck::runsOn(const Variant& variant, Release release) const {

@@ -114,7 +114,8 @@ class BackendAtRelease final : public Target {
   void suggestBackends(Finding& finding, const ArgumentCheck& call) const {
     std::vector<std::string> others;
     for (const std::string& backend : facts().backends) {
-      if (backend != backend_ && !startingFault(backend, release_) && call.runsOn({backend}, release_)) others.push_back(backend);
+      if (backend != backend_ && !startingFault(backend, release_) && call.runsOn({backend}, release_))
+        others.push_back(backend);
     }
     if (others.empty()) return;
     finding.remedies.push_back(fmt::format("Use another backend. At {} these have the kernel{}: {}.", release_.text(),
@@ -241,7 +242,8 @@ const TargetFamilies& targetFamilies() {
     TargetFamilies families;
     for (const std::string& backend : tfjsFacts().backends) {
       families.push_back(std::make_shared<const BackendFamily>(arguments, Variant{backend}));
-      if (backend == "webgl") families.push_back(std::make_shared<const BackendFamily>(arguments, Variant{backend, true}));
+      if (backend == "webgl")
+        families.push_back(std::make_shared<const BackendFamily>(arguments, Variant{backend, true}));
     }
     return families;
   }();

@@ -35,7 +35,8 @@ bool holdsLargeInteger(const Fact& fact) {
 
 std::optional<Finding> largeIntegerFinding(const NodeView& view) {
   // In other ops a huge constant is a bound that stands for "no limit".
-  static const std::vector<std::string_view> kOps{"Add", "AddV2", "Sub", "Mul", "FloorDiv", "FloorMod", "Mod", "GatherV2"};
+  static const std::vector<std::string_view> kOps{"Add",      "AddV2",    "Sub", "Mul",
+                                                  "FloorDiv", "FloorMod", "Mod", "GatherV2"};
   const std::string& op = view.node().op;
   if (!isInteger(view.output().dtype) || std::ranges::count(kOps, op) == 0) return std::nullopt;
   if (!(holdsLargeInteger(view.input(0)) || holdsLargeInteger(view.input(1))) || !computesIntegersOnGpu(view, op))

@@ -17,14 +17,10 @@ bool isDropped(const SurveyedOp& op, std::string_view attribute) {
 
 std::string whatHappened(const SurveyRule& rule) {
   switch (rule.effect) {
-    case Effect::Throws:
-      return fmt::format("throws \"{}\"", rule.symptom);
-    case Effect::Wrong:
-      return fmt::format("does not give TensorFlow's answer: {}", rule.symptom);
-    case Effect::Unreliable:
-      return fmt::format("can throw \"{}\"", rule.symptom);
-    default:
-      return fmt::format("failed in a few of the graphs that were tried ({})", rule.symptom);
+    case Effect::Throws: return fmt::format("throws \"{}\"", rule.symptom);
+    case Effect::Wrong: return fmt::format("does not give TensorFlow's answer: {}", rule.symptom);
+    case Effect::Unreliable: return fmt::format("can throw \"{}\"", rule.symptom);
+    default: return fmt::format("failed in a few of the graphs that were tried ({})", rule.symptom);
   }
 }
 
@@ -55,10 +51,11 @@ Finding findingOfUntried(const SurveyedOp& op, const Trait& trait) {
   const std::string name = printable(trait.name.substr(0, kLongestValue));
   const std::string value = printable(trait.value.text().substr(0, kLongestValue));
   if (trait.isAttribute && isDropped(op, trait.name)) {
-    return {.kind = FindingKind::WrongResult,
-            .cause = "dropped-attribute",
-            .reason = fmt::format("The loader drops the attribute {}, which is {} here and not its default.", name, value),
-            .remedies = {kRunIt}};
+    return {
+        .kind = FindingKind::WrongResult,
+        .cause = "dropped-attribute",
+        .reason = fmt::format("The loader drops the attribute {}, which is {} here and not its default.", name, value),
+        .remedies = {kRunIt}};
   }
   return {.kind = FindingKind::Unverified,
           .cause = "not-surveyed",

@@ -35,7 +35,19 @@ void addBroadcast(TraitList& list, std::string_view name, size_t input, size_t m
                               Sizes(*result).first(result->size() - matrixAxes)));
 }
 
+/// WebGPU has a shader of its own for a short vector beside a tensor of higher rank.
+void addShortVector(TraitList& list) {
+  constexpr int64_t kLongVector = 128;
+  const auto isShortBeside = [](const Fact& vector, const Fact& other) {
+    return rankOf(vector) == 1 && sizeOf(vector, 0) < kLongVector && rankOf(other) > 1;
+  };
+  const Fact& first = list.view.input(0);
+  const Fact& second = list.view.input(1);
+  list.add("short-vector", isShortBeside(first, second) || isShortBeside(second, first) ? "present" : "none");
+}
+
 void binary(TraitList& list) {
+  addShortVector(list);
   addBroadcast(list, "first-broadcast", 0);
   addBroadcast(list, "second-broadcast", 1);
   list.addCount("other-last-size", sizeOf(list.view.input(1), -1), 2);
@@ -49,6 +61,7 @@ void selection(TraitList& list) {
 }
 
 void biasAdd(TraitList& list) {
+  addShortVector(list);
   const int64_t channels = sizeOf(list.view.input(1), 0);
   const int64_t last = sizeOf(list.operand(), -1);
   list.addCount("channel-count", channels, 2);
@@ -130,7 +143,8 @@ void fourier(TraitList& list) {
   if (list.node.inputs.size() < 2) return;
   const std::optional<double> given = list.number(1);
   const auto natural = static_cast<double>(list.node.op == "RFFT" ? size : 2 * (size - 1));
-  list.addEither("given-length", given && size >= 0 ? std::optional(*given == natural) : std::nullopt, "natural", "other");
+  list.addEither("given-length", given && size >= 0 ? std::optional(*given == natural) : std::nullopt, "natural",
+                 "other");
 }
 
 void bandPart(TraitList& list) {
@@ -146,7 +160,8 @@ void oneHot(TraitList& list) {
   const std::optional<double> off = list.number(3);
   const int64_t axis = list.node.intOr("axis", -1);
   const int64_t rank = rankOf(list.operand());
-  list.addEither("new-axis", axis != -1 && rank < 0 ? std::nullopt : std::optional(axis == -1 || axis == rank), "last", "inner");
+  list.addEither("new-axis", axis != -1 && rank < 0 ? std::nullopt : std::optional(axis == -1 || axis == rank), "last",
+                 "inner");
   list.addCount("depth", static_cast<int64_t>(std::min(list.number(1).value_or(-1), 2.0)), 2);
   if (!on || !off) return list.add("pair-of-values", {});
   const bool isWhole = *on == std::trunc(*on) && *off == std::trunc(*off);
@@ -169,9 +184,10 @@ void otherType(TraitList& list) {
 
 std::vector<OpTraits> mathTraits() {
   return {
-      {{"Add",       "AddV2", "Sub",      "Mul",        "Maximum",   "Minimum",    "SquaredDifference", "Greater",
-        "GreaterEqual", "Less", "LessEqual", "Equal",   "NotEqual",  "LogicalAnd", "LogicalOr", "BitwiseAnd",
-        "Div",       "RealDiv", "DivNoNan", "FloorDiv", "FloorMod",  "Mod",        "Atan2",     "Pow", "Prelu", "Complex"},
+      {{"Add",       "AddV2",        "Sub",  "Mul",       "Maximum",  "Minimum",  "SquaredDifference",
+        "Greater",   "GreaterEqual", "Less", "LessEqual", "Equal",    "NotEqual", "LogicalAnd",
+        "LogicalOr", "BitwiseAnd",   "Div",  "RealDiv",   "DivNoNan", "FloorDiv", "FloorMod",
+        "Mod",       "Atan2",        "Pow",  "Prelu",     "Complex"},
        binary},
       {{"Select", "SelectV2"}, selection},
       {{"BiasAdd", "FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}, biasAdd},

@@ -57,8 +57,10 @@ void transposition(TraitList& list) {
   const std::optional<Numbers> order = list.integers(1);
   if (!order) return list.add("permutation", {});
   Numbers longAxes;
-  std::ranges::copy_if(*order, std::back_inserter(longAxes), [&](int64_t axis) { return sizeOf(list.operand(), axis) != 1; });
+  std::ranges::copy_if(*order, std::back_inserter(longAxes),
+                       [&](int64_t axis) { return sizeOf(list.operand(), axis) != 1; });
   if (std::ranges::is_sorted(*order)) return list.add("permutation", "identity");
+  if (*order == Numbers{1, 0}) return list.add("permutation", "matrix");
   if (std::ranges::min(*order) < 0) return list.add("permutation", "negative");
   list.add("permutation", std::ranges::is_sorted(longAxes) ? "reshape" : "real");
 }
@@ -66,7 +68,8 @@ void transposition(TraitList& list) {
 void padding(TraitList& list) {
   const std::optional<Numbers> pads = list.integers(1);
   const bool isKnown = pads && pads->size() >= 2;
-  list.addEither("last-axis", isKnown ? std::optional(pads->back() + (*pads)[pads->size() - 2] > 0) : std::nullopt, "padded", "kept");
+  list.addEither("last-axis", isKnown ? std::optional(pads->back() + (*pads)[pads->size() - 2] > 0) : std::nullopt,
+                 "padded", "kept");
   if (list.node.op != "PadV2") return;
   const std::optional<double> value = list.number(2);
   if (!value) return list.add("pad-value", {});
@@ -128,7 +131,8 @@ void stridedSlice(TraitList& list) {
   list.add("bound-reach", use.hasBoundBeyond ? "beyond" : "inside");
   list.add("index-sign", use.shrinksFromEnd ? "negative" : "positive");
   list.add("index-mask", use.shrinksMasked ? "set" : "clear");
-  list.add("count-of-axes-left-out", rank < 0 ? TraitValue(0, 2) : TraitValue(std::clamp(rank - use.axesNamed, 0L, 2L)));
+  list.add("count-of-axes-left-out",
+           rank < 0 ? TraitValue(0, 2) : TraitValue(std::clamp(rank - use.axesNamed, 0L, 2L)));
   const int added = std::popcount(static_cast<uint64_t>(list.node.intOr("new_axis_mask", 0)));
   list.add("rank-with-new-axes", rank < 0 ? TraitValue(1, 4) : TraitValue(std::min(rank + added, 8L)));
 }
@@ -144,7 +148,9 @@ void indexDepth(TraitList& list) {
   const int64_t rank = rankOf(list.node.op == "GatherNd" ? list.operand() : list.view.output());
   list.add("index-depth", depth < 0 ? TraitValue(1, 4) : TraitValue(std::min(depth, 7L)));
   list.add("slice-rank", depth < 0 || rank < 0 ? TraitValue(0, 3) : TraitValue(std::clamp(rank - depth, 0L, 3L)));
-  list.add("index-list", list.view.input(kIndices).shape && elementCount(*list.view.input(kIndices).shape) == depth ? "single" : "other");
+  list.add("index-list", list.view.input(kIndices).shape && elementCount(*list.view.input(kIndices).shape) == depth
+                             ? "single"
+                             : "other");
 }
 
 void topK(TraitList& list) {
@@ -153,7 +159,9 @@ void topK(TraitList& list) {
   // WebGL sorts on the GPU only a long axis, for a few results.
   constexpr int64_t kLeastOnGpu = 100000;
   list.addEither("sorted-axis", size >= kLeastOnGpu, "long", "short");
-  list.addEither("count-against-size", count && size >= 0 ? std::optional(*count == static_cast<double>(size)) : std::nullopt, "equal", "less");
+  list.addEither("count-against-size",
+                 count && size >= 0 ? std::optional(*count == static_cast<double>(size)) : std::nullopt, "equal",
+                 "less");
 }
 
 }  // namespace
@@ -161,9 +169,11 @@ void topK(TraitList& list) {
 std::vector<OpTraits> movementTraits() {
   return {
       {{"AddN", "Concat", "ConcatV2", "Pack", "IdentityN", "ShapeN"}, inputCount},
-      {{"Slice", "StridedSlice", "Tile", "BroadcastTo", "Pad", "PadV2", "MirrorPad", "SpaceToBatchND", "BatchToSpaceND"},
+      {{"Slice", "StridedSlice", "Tile", "BroadcastTo", "Pad", "PadV2", "MirrorPad", "SpaceToBatchND",
+        "BatchToSpaceND"},
        sizeChange},
-      {{"Reshape", "Tile", "SplitV", "TopKV2", "ResizeBilinear", "ResizeNearestNeighbor", "Multinomial", "Bincount", "DenseBincount"},
+      {{"Reshape", "Tile", "SplitV", "TopKV2", "ResizeBilinear", "ResizeNearestNeighbor", "Multinomial", "Bincount",
+        "DenseBincount"},
        leastArgument<1>},
       {{"Slice", "LinSpace", "SparseReshape"}, leastArgument<2>},
       {{"CropAndResize"}, leastArgument<3>},

@@ -10,7 +10,8 @@ constexpr size_t kUsualTraitCount = 48;
 
 size_t operandIndexOf(std::string_view op) {
   if (op == "Conv2DBackpropInput" || op == "SparseToDense") return 2;
-  const bool isSecond = op == "Split" || op == "Concat" || op == "Fill" || op == "ScatterNd" || op.starts_with("Select");
+  const bool isSecond =
+      op == "Split" || op == "Concat" || op == "Fill" || op == "ScatterNd" || op.starts_with("Select");
   return isSecond ? 1 : 0;
 }
 
@@ -20,7 +21,8 @@ bool isSmallConstant(const Fact& fact) {
 
 }  // namespace
 
-TraitList::TraitList(const NodeView& node) : view(node), node(node.node()), operandIndex(operandIndexOf(node.node().op)) {
+TraitList::TraitList(const NodeView& node)
+    : view(node), node(node.node()), operandIndex(operandIndexOf(node.node().op)) {
   traits.reserve(kUsualTraitCount);
 }
 
@@ -69,7 +71,8 @@ void addAxisTraits(TraitList& list, const std::optional<Numbers>& axes, int64_t 
     return;
   }
   Numbers places = *axes;
-  for (int64_t& place : places) place = std::clamp<int64_t>(place < 0 ? place + rank : place, 0, std::max(rank - 1, 0L));
+  for (int64_t& place : places)
+    place = std::clamp<int64_t>(place < 0 ? place + rank : place, 0, std::max(rank - 1, 0L));
   const int64_t first = std::ranges::min(places);
   list.addCount("axis-from-start", first, 3);
   // How many other axes follow: none where the axes are the innermost.

@@ -113,19 +113,16 @@ TraitValue valueOf(const Attribute& attribute) {
   if (count == 0) return "empty";
   if (attribute.isList) return "given";
   switch (attribute.kind) {
-    case Attribute::Kind::Bool:
-      return attribute.ints.front() != 0 ? "true" : "false";
+    case Attribute::Kind::Bool: return attribute.ints.front() != 0 ? "true" : "false";
     case Attribute::Kind::Int:
       if (attribute.name.ends_with("_mask")) return attribute.ints.front() != 0 ? "set" : "clear";
       return attribute.ints.front();
     case Attribute::Kind::Float:
       return {static_cast<float>(attribute.floats.front()), static_cast<float>(attribute.floats.front())};
-    case Attribute::Kind::Type:
-      return dtypeName(static_cast<DType>(attribute.ints.front()));
+    case Attribute::Kind::Type: return dtypeName(static_cast<DType>(attribute.ints.front()));
     case Attribute::Kind::String:
       return attribute.strings.front().empty() ? "empty" : std::string_view(attribute.strings.front());
-    default:
-      return "given";
+    default: return "given";
   }
 }
 

@@ -16,7 +16,8 @@ Numbers spatialOf(const Node& node, const Numbers& all) {
 }
 
 /// The largest of a setting over the axes, and whether all have it.
-void addPerAxis(TraitList& list, std::string_view name, std::string_view shapeName, const Numbers& values, int64_t most) {
+void addPerAxis(TraitList& list, std::string_view name, std::string_view shapeName, const Numbers& values,
+                int64_t most) {
   const auto [least, largest] = std::ranges::minmax(values);
   list.addCount(name, least < 0 ? -1 : largest, most);
   list.add(shapeName, least == largest ? "square" : "oblong");
