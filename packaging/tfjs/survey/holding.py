@@ -5,7 +5,7 @@ import math
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from drawing import GENERATORS
 from generate import cases_of
 from places import CLI
 from runtimes import Runtime
+from store import Store
 
 EXACT_VERDICTS = {RIGHT: "runs", WRONG: "suspect", THROWS: "fails"}
 MODELS_PER_CHECK = 500
@@ -44,7 +45,7 @@ def verdicts_on(cases: list[Case], target: str, folder: Path) -> list[str]:
     return verdicts
 
 
-def judge(target: str, verdicts: list[str], results: Iterator[tuple[Case, Outcome]]) -> bool:
+def judge(target: str, verdicts: list[str], results: list[tuple[Case, Outcome]]) -> bool:
     counts: Counter[str] = Counter()
     for verdict, (case, outcome) in zip(verdicts, results, strict=True):
         counts[outcome.kind] += 1
@@ -58,8 +59,12 @@ def judge(target: str, verdicts: list[str], results: Iterator[tuple[Case, Outcom
     return counts["false all-clear"] == 0
 
 
-def hold_check(cases: list[Case], runtime: Runtime, folder: Path) -> bool:
-    return judge(runtime.target, verdicts_on(cases, runtime.target, folder), runtime.run(cases))
+def hold_check(cases: list[Case], runtime: Runtime, folder: Path, store: Store | None = None) -> bool:
+    verdicts, results = verdicts_on(cases, runtime.target, folder), list(runtime.run(cases))
+    if store:
+        store.add_cases(cases)
+        store.add_outcomes(runtime.backend, runtime.release, results)
+    return judge(runtime.target, verdicts, results)
 
 
 def repaired(case: Case, folder: Path, target: str) -> tuple[Case, list[str]] | None:
@@ -103,9 +108,9 @@ def hold_repairs(cases: list[Case], runtime: Runtime, folder: Path) -> bool:
     return broken == 0
 
 
-def hold(backends: list[str], release: str, cases: list[Case], tries_repairs: bool) -> bool:
+def hold(backends: list[str], release: str, cases: list[Case], test: Callable[[list[Case], Runtime, Path], bool]) -> bool:
     passed = []
     for backend in backends:
         with Runtime(backend, release) as runtime, tempfile.TemporaryDirectory() as folder:
-            passed.append((hold_repairs if tries_repairs else hold_check)(cases, runtime, Path(folder)))
+            passed.append(test(cases, runtime, Path(folder)))
     return all(passed)

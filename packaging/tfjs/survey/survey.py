@@ -4,6 +4,7 @@ import argparse
 import os
 import subprocess
 import sys
+from functools import partial
 
 from drawing import GENERATORS
 from exploring import ANCHORS, Explorer
@@ -56,7 +57,8 @@ def hold(args: argparse.Namespace) -> None:
     import holding
 
     cases = holding.fresh_cases(args.seed, args.graphs)
-    sys.exit(0 if holding.hold(args.backends, args.release, cases, args.repairs) else 1)
+    test = holding.hold_repairs if args.repairs else partial(holding.hold_check, store=Store() if args.keep else None)
+    sys.exit(0 if holding.hold(args.backends, args.release, cases, test) else 1)
 
 
 def main() -> None:
@@ -78,6 +80,7 @@ def main() -> None:
     holding.add_argument("--graphs", type=int, default=1000, help="at least so many on each backend")
     holding.add_argument("--release", default=RELEASES[-1], help="the newest, unless given")
     holding.add_argument("--repairs", action="store_true", help="run what `fix` makes of the graphs instead")
+    holding.add_argument("--keep", action="store_true", help="store the outcomes, for the next `learn`")
     args = parser.parse_args()
     if args.command in ("run", "all"):
         run(args)
