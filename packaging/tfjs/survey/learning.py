@@ -20,7 +20,9 @@ MOST_IN_FRINGE, FRINGE_SHARE = 4, 0.3
 LUCKY_SHARE = 0.3
 REACHES_GPU = {"webgl": "size-class>=1", "webgpu": "size-class>=2"}
 # Kernels go wrong here in ways that depend on the very sizes, so these are tried before any finer rule.
-EDGES = (("input=empty",), ("result=empty",), ("highest-rank>=7",))
+HIGH_RANK = ("highest-rank>=7",)
+EDGES = (("input=empty",), ("result=empty",), HIGH_RANK)
+LEAST_RIGHT_AT_EDGE = 40
 
 
 @dataclass(frozen=True)
@@ -180,6 +182,21 @@ class Learner:
             return [rule]
         return [replace(rule, tests=tuple(sorted((*rule.tests, self.reaches_gpu)))), replace(rule, effect=UNRELIABLE)]
 
+    def doubted_edges(self, rules: list[Rule]) -> list[Rule]:
+        """An op that fails at an edge has to earn the rest of that edge, by being seen right there many times."""
+        doubts = []
+        for edge in EDGES:
+            cases = self.pool.matching(edge)
+            failures = [(rule, self.pool.matching(rule.tests) & self.failed) for rule in rules]
+            within = [rule for rule, failed in failures if failed and not failed & ~cases]
+            rest = cases & ~union(self.pool, [rule.tests for rule in rules]) & ~self.picture.said_to_throw
+            is_tried = not rest & ~self.picture.right and not self.is_on_gpu and edge == HIGH_RANK
+            if within and rest and not is_tried and (rest & self.picture.right).bit_count() < LEAST_RIGHT_AT_EDGE:
+                tests = (*edge, self.reaches_gpu) if self.reaches_gpu and edge == HIGH_RANK else edge
+                if self.pool.matching(tests) & rest:
+                    doubts.append(Rule(tests, DOUBTFUL, within[0].symptom))
+        return doubts
+
     def rules(self, given: Sequence[Rule] = ()) -> list[Rule]:
         """Those that are needed besides the given ones."""
         explained = union(self.pool, [rule.tests for rule in given])
@@ -191,7 +208,8 @@ class Learner:
             unexplained &= ~own
         certain = union(self.pool, [rule.tests for rule in (*given, *rules) if rule.effect == THROWS])
         rules += self.certain_throws(self.threw & ~certain & ~self.picture.said_to_throw)
-        return [part for rule in rules for part in self.within_seen_sizes(rule)]
+        rules = [part for rule in rules for part in self.within_seen_sizes(rule)]
+        return rules + self.doubted_edges([*given, *rules])
 
 
 def thin_rules(pool: Pool, picture: Picture, rules: list[Rule]) -> list[Rule]:

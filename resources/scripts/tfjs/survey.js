@@ -68,6 +68,8 @@ class Surveyor {
     this.tf = tf;
     this.converter = converter;
     this.variant = variant;
+    this.isDeviceLost = false;
+    tf.backend().device?.lost.then(() => (this.isDeviceLost = true));
     this.isHeapFresh = true;
     this.freshHeap = variant === 'wasm' ? tf.backend().wasm.HEAPU8.slice() : undefined;
   }
@@ -107,7 +109,9 @@ class Surveyor {
     const outcome = await this.execute(entry, files).catch(thrown);
     if (backend.commandEncoder) await pack(this.tf.neg(this.tf.zeros([2000]))).catch(() => {});  // submits what waits
     const refusal = await refusals?.();
-    if (backend.gpgpu?.gl.isContextLost()) throw new Error('the WebGL context was lost');
+    // All that follows would fail too, so the host is replaced.
+    const isLost = this.isDeviceLost || backend.gpgpu?.gl.isContextLost() || /external Instance/.test(outcome[1]);
+    if (isLost) throw new Error('the GPU was lost');
     if (this.variant !== 'wasm' || !mayHaveDamagedHeap(outcome)) {
       while (engine.state.scopeStack.length > depth) engine.endScope();
     }
