@@ -26,6 +26,7 @@ RANKS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6, 6, 7, 7)
 class Operand:
     array: Array
     is_constant: bool = False
+    is_cast: bool = False  # from integers, by a node before it
 
     @property
     def shape(self) -> Shape:

@@ -1,6 +1,7 @@
 """Makes the seeded cases of an op: a TensorFlow.js graph model of one node, its inputs and TensorFlow's answer."""
 
 import base64
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,7 +14,7 @@ import ops_movement  # noqa: F401
 import ops_search  # noqa: F401
 import ops_windows  # noqa: F401
 from cases import NODE, Case, Tensor
-from drawing import GENERATORS, Array, Call, Draw, Operand, constant
+from drawing import FLOAT, GENERATORS, INT, Array, Call, Draw, Operand, constant
 from meaning import defaults_of, inferred_attributes, meaning_of
 
 LARGEST_TENSOR = 40_000
@@ -21,6 +22,9 @@ TRIES = 40
 # Some exporters leave out the attributes that have their default values, and the loader has defaults of its own.
 STRIPPED_SHARE = 0.2
 SMALL, LARGE, CUT_SHARE = 128, 1100, 0.4
+CAST_SHARE = 0.04
+# Whole numbers fall on the ties and poles of these, so only the shapes of their results are compared.
+HURT_BY_TIES = re.compile("Floor.+|Mod|Argmax|NonMax|Atan|Acos|Asin|Tan$|Pow|Transform")
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -83,6 +87,19 @@ class GraphBuilder:
         self.add(f"{name}_cut", "Slice", [large, begin, size], {"T": array.dtype})
         return self.add(f"{name}_small", "Reshape", [f"{name}_cut", shape], {"T": array.dtype})
 
+    def cast_from_integers(self, name: str, array: Array) -> str:
+        """WebGPU only relabels such a tensor, and a shader that reads its buffer directly finds integers."""
+        whole = self.operand(name, Operand(array.astype(INT)))
+        return self.add(f"{name}_cast", "Cast", [whole], {"SrcT": np.dtype(INT), "DstT": array.dtype})
+
+
+def make_whole(draw: Draw, call: Call) -> None:
+    """Now and then, the first operand that is fed becomes one that a Cast can give."""
+    fed = [operand for operand in call.operands if not operand.is_constant]
+    if fed and fed[0].array.dtype == FLOAT and draw.chance(CAST_SHARE):
+        fed[0].array, fed[0].is_cast = np.array(np.ceil(fed[0].array) + 0.0, FLOAT), True
+        call.is_random |= bool(HURT_BY_TIES.search(draw.op))
+
 
 def attributes_of(draw: Draw, call: Call) -> dict[str, Any]:
     defaults, inferred = defaults_of(draw.op), inferred_attributes(draw.op, call)
@@ -96,7 +113,9 @@ def case_of(name: str, draw: Draw, call: Call, answers: list[Array]) -> Case:
     graph, attributes, inputs = GraphBuilder(), attributes_of(draw, call), []
     is_cut = all(operand.array.size < SMALL for operand in call.operands) and draw.chance(CUT_SHARE)
     for index, operand in enumerate(call.operands):
-        if is_cut and not operand.is_constant and operand.array.dtype.kind in "fib":
+        if operand.is_cast:
+            inputs.append(graph.cast_from_integers(f"in{index}", operand.array))
+        elif is_cut and not operand.is_constant and operand.array.dtype.kind in "fib":
             inputs.append(graph.cut_from_large(f"in{index}", operand.array))
         else:
             inputs.append(graph.operand(f"in{index}", operand))
@@ -115,6 +134,7 @@ def cases_of(op: str, seed: int, indices: Iterable[int]) -> Iterator[Case]:
             draw = Draw(op, f"{name}-{attempt}")
             try:
                 call = GENERATORS[op].draw(draw)
+                make_whole(draw, call)
                 answers = meaning_of(op, call)
             except (tf.errors.OpError, ValueError) as error:
                 refusal = error

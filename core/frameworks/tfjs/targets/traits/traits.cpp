@@ -1,6 +1,7 @@
 // The traits that every op has: those of its types, shapes and attributes.
 #include <unordered_map>
 
+#include "core/frameworks/tensorflow/repair/sketch.hpp"
 #include "core/frameworks/tfjs/targets/op_kernels.hpp"
 #include "core/frameworks/tfjs/targets/traits/trait_list.hpp"
 
@@ -68,6 +69,9 @@ void addTypeTraits(TraitList& list) {
   const DType known = list.operand().dtype;
   if (!list.node.inputs.empty())
     list.add("type", typeOf(known != DType::Unknown ? known : list.node.typeOr("T", list.node.typeOr("SrcT", known))));
+  const bool isCast = list.operandIndex < list.node.inputs.size() &&
+                      rewrite::isRelabelled(list.view.graph(), list.node.inputs[list.operandIndex]);
+  if (isCast) list.add("source", "cast-integers");
   list.add("result-type", typeOf(list.view.output().dtype));
 }
 
