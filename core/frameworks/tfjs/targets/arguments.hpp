@@ -34,15 +34,17 @@ class ArgumentCheck {
   bool wasSeenOn(const Variant& variant, Release release) const;
 
  private:
+  /// A fault or a rule whose conditions hold, or may hold, for these arguments.
+  template <typename T>
   struct Match {
-    const SurveyRule* rule = nullptr;
+    const T* what = nullptr;
     Holds holds = Holds::No;
   };
 
-  Holds holds(const Fault& fault) const;
+  void matchFaults();
   std::vector<Finding> knownFaultsOn(const Variant& variant, Release release) const;
   std::optional<Finding> surveyFindingOn(const Variant& variant, Release release) const;
-  Match gravestRuleOn(const Variant& variant, Release release) const;
+  Match<SurveyRule> gravestRuleOn(const Variant& variant, Release release) const;
   std::optional<Finding> faultOfAllSurveyed(Release release) const;
 
   const ArgumentFacts& facts_;
@@ -50,6 +52,8 @@ class ArgumentCheck {
   std::vector<std::string> kernels_;
   const SurveyedOp* surveyed_ = nullptr;
   Traits traits_;
+  std::vector<Match<Fault>> faults_;
+  std::vector<Match<SurveyRule>> rules_;  ///< the gravest first
 };
 
 }  // namespace opscope::tfjs

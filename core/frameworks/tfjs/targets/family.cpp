@@ -75,6 +75,7 @@ class BackendAtRelease final : public Target {
   NodeAnswer checkKernel(std::string_view kernel) const override {
     NodeAnswer answer{.kernels = {std::string(kernel)}};
     addFindings(answer, std::string(kernel), nullptr);
+    if (std::optional<Finding> fault = startingFault(backend_, release_)) answer.findings.push_back(std::move(*fault));
     return answer;
   }
 
@@ -144,7 +145,8 @@ class BackendAtRelease final : public Target {
 
   void completeFault(Finding& finding, const std::string& op, const ArgumentCheck& call, bool isInGraph) const {
     finding.op = op;
-    finding.fixedIn = firstLaterRelease([&](Release later) { return call.runsOn(variant_, later); });
+    if (finding.kind != FindingKind::Unverified)
+      finding.fixedIn = firstLaterRelease([&](Release later) { return call.runsOn(variant_, later); });
     if (finding.fixedIn) finding.remedies.insert(finding.remedies.begin(), upgradeTo(*finding.fixedIn));
     if (!isInGraph) return;
     finding.origin = originOf(op);
