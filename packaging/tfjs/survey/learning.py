@@ -184,17 +184,18 @@ class Learner:
 
     def doubted_edges(self, rules: list[Rule]) -> list[Rule]:
         """An op that fails at an edge has to earn the rest of that edge, by being seen right there many times."""
-        doubts = []
+        doubts, earlier = [], 0
+        failures = [(rule, self.pool.matching(rule.tests) & self.failed) for rule in rules]
+        covered = union(self.pool, [rule.tests for rule in rules]) | self.picture.said_to_throw
         for edge in EDGES:
+            tests = (*edge, self.reaches_gpu) if self.reaches_gpu and edge == HIGH_RANK else edge
             cases = self.pool.matching(edge)
-            failures = [(rule, self.pool.matching(rule.tests) & self.failed) for rule in rules]
-            within = [rule for rule, failed in failures if failed and not failed & ~cases]
-            rest = cases & ~union(self.pool, [rule.tests for rule in rules]) & ~self.picture.said_to_throw
-            is_tried = not rest & ~self.picture.right and not self.is_on_gpu and edge == HIGH_RANK
-            if within and rest and not is_tried and (rest & self.picture.right).bit_count() < LEAST_RIGHT_AT_EDGE:
-                tests = (*edge, self.reaches_gpu) if self.reaches_gpu and edge == HIGH_RANK else edge
-                if self.pool.matching(tests) & rest:
-                    doubts.append(Rule(tests, DOUBTFUL, within[0].symptom))
+            within = [rule for rule, failed in failures if failed & ~earlier and not failed & ~cases]
+            rest = self.pool.matching(tests) & ~covered
+            is_settled = edge == HIGH_RANK and not rest & ~self.picture.right
+            if within and rest and not is_settled and (rest & self.picture.right).bit_count() < LEAST_RIGHT_AT_EDGE:
+                doubts.append(Rule(tests, DOUBTFUL, within[0].symptom))
+            earlier |= cases
         return doubts
 
     def rules(self, given: Sequence[Rule] = ()) -> list[Rule]:

@@ -111,7 +111,7 @@ class Surveyor {
     const refusal = await refusals?.();
     // All that follows would fail too, so the host is replaced.
     const isLost = this.isDeviceLost || backend.gpgpu?.gl.isContextLost() || /external Instance/.test(outcome[1]);
-    if (isLost) throw new Error('the GPU was lost');
+    if (isLost) throw new Error('it loses the GPU');
     if (this.variant !== 'wasm' || !mayHaveDamagedHeap(outcome)) {
       while (engine.state.scopeStack.length > depth) engine.endScope();
     }

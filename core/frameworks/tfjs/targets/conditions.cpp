@@ -195,11 +195,6 @@ Holds fusesOwnSlope(const NodeView& view) {
   return isDefault ? Holds::No : fuses(view, "LeakyRelu");
 }
 
-Holds givesOutput(const NodeView& view) {
-  return holdsIf(
-      std::ranges::any_of(view.graph().outputs, [&](const Endpoint& end) { return end.tensor.node == view.id; }));
-}
-
 Holds mayBeNegative(const NodeView& view) {
   int budget = kMaskBudget;
   const std::vector<TensorRef>& inputs = view.node().inputs;
@@ -232,7 +227,6 @@ Condition conditionNamed(std::string_view name) {
       {"broadcasts-to-empty", broadcastsToEmpty},
       {"batches-differ", batchesDiffer},
       {"selects-rows", selectsRows},
-      {"gives-output", givesOutput},
       {"gives-bool", [](View view) { return holdsIf(view.output().dtype == DType::Bool); }},
       {"hot-not-int32", [](View view) { return holdsIf(!isInteger(view.node().typeOr("T", DType::Int32))); }},
       {"hot-fractions", hasFractionalValues},

@@ -150,7 +150,9 @@ Traits traitsOf(const NodeView& view) {
   addTypeTraits(list);
   addShapeTraits(list);
   int budget = kPlaceBudget;
-  list.add("size-class", sizeClassOfInputs(view.subject, list.node, budget));
+  // The loader reads a Fill's shape itself, so only its value reaches the kernel.
+  const bool takesNoTensor = list.node.op == "Fill" && list.operand().constant;
+  list.add("size-class", takesNoTensor ? TraitValue(int64_t{0}) : sizeClassOfInputs(view.subject, list.node, budget));
   for (const Attribute& attribute : list.node.attributes) {
     if (!isSpokenFor(attribute)) list.traits.push_back({attribute.name, valueOf(attribute), true});
   }
