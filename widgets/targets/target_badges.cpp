@@ -50,7 +50,7 @@ QString verdictText(Verdict verdict) {
 }
 
 QString evidenceText(Evidence evidence) {
-  return evidence == Evidence::Seen ? "seen by running the real runtime" : "read from its registry or source, not run";
+  return evidence == Evidence::Seen ? "seen by running the real runtime" : "from the facts about it; this model was not run";
 }
 
 BadgeColumn targetColumn(const NamedTarget& target, const std::shared_ptr<const TargetReport>& report,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/frameworks/tensorflow/dialect.hpp"
+#include "core/frameworks/tensorflow/repair/defaults.hpp"
 #include "core/frameworks/tensorflow/repair/frame_loops.hpp"
 #include "core/frameworks/tensorflow/repair/freeze.hpp"
 #include "core/frameworks/tensorflow/repair/list_items.hpp"
@@ -238,6 +239,7 @@ Graph convertedToTfjs(const Graph& graph) {
     std::erase_if(node.attributes, [](const Attribute& setting) { return setting.name == "incompatible_shape_error"; });
     narrowTypes(node);
     renameOp(node);
+    addDefaults(node);
     Rebuilder rebuilder(result, names, id);
     rebuilder.moveControlInputs();
     rebuilder.keepMeaning();

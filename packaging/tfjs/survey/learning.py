@@ -15,7 +15,7 @@ from store import History
 UNRELIABLE, DOUBTFUL = "unreliable", "doubtful"
 # A class "throws" only if none of it was right, and this many threw. Two will do for a rule that is known elsewhere.
 LEAST_THROWS, LEAST_FAMILIAR_THROWS, LEAST_INNER_THROWS = 4, 2, 8
-DOUBTFUL_SHARE = 0.2
+SURE_SHARE, DOUBTFUL_SHARE = 0.9, 0.2
 MOST_IN_FRINGE, FRINGE_SHARE = 4, 0.3
 LUCKY_SHARE = 0.3
 REACHES_GPU = {"webgl": "size-class>=1", "webgpu": "size-class>=2"}
@@ -97,11 +97,10 @@ class Learner:
         usual = symptoms.most_common(1)[0][0]
         right, threw = (cases & self.picture.right).bit_count(), (cases & self.threw).bit_count()
         effect = WRONG if usual.kind == WRONG else UNRELIABLE
-        if (
-            usual.kind == THROWS
-            and right == 0
-            and threw >= (LEAST_FAMILIAR_THROWS if tests in self.familiar else LEAST_THROWS)
-        ):
+        least = LEAST_FAMILIAR_THROWS if tests in self.familiar else LEAST_THROWS
+        # What a kernel does to memory that is not its own is a matter of chance.
+        is_sure = right == 0 and threw >= SURE_SHARE * (cases & self.failed).bit_count() and "out of bounds" not in usual.detail
+        if usual.kind == THROWS and is_sure and threw >= least:
             effect = THROWS
         elif (cases & self.failed).bit_count() < DOUBTFUL_SHARE * right:
             effect = DOUBTFUL
@@ -166,7 +165,7 @@ class Learner:
         cases = self.pool.matching(rule.tests)
         failed, right = cases & newer.failed() & self.failed, cases & newer.failed() & self.picture.right
         if rule.effect == THROWS:
-            return not cases & self.picture.right and 2 * (failed & self.threw).bit_count() >= failed.bit_count()
+            return not cases & self.picture.right and (failed & self.threw).bit_count() >= SURE_SHARE * failed.bit_count()
         return right.bit_count() <= LUCKY_SHARE * failed.bit_count()
 
     def shares(self, rule: Rule, other: Picture) -> bool:

@@ -18,6 +18,7 @@ inline Graph residualNetwork(int blockCount) {
         graph.add(makeConstant(name + "/kernel", Tensor(DType::Float32, {3, 3, kChannels, kChannels})));
     Node node{.name = name, .op = "Conv2D", .inputs = {{input}, {filter}}};
     node.set(Attribute::ofInts("strides", {1, 1, 1, 1}));
+    node.set(Attribute::ofInts("dilations", {1, 1, 1, 1}));
     node.set(Attribute::ofString("padding", "SAME"));
     return graph.add(std::move(node));
   };

@@ -30,8 +30,6 @@ class ArgumentCheck {
   bool hasKernelsOn(std::string_view backend, Release release) const;
   /// The backend has the kernels, and nothing speaks against the arguments.
   bool runsOn(const Variant& variant, Release release) const;
-  /// Whether graphs like this one were run on that very release.
-  bool wasSeenOn(const Variant& variant, Release release) const;
 
  private:
   /// A fault or a rule whose conditions hold, or may hold, for these arguments.
@@ -42,6 +40,8 @@ class ArgumentCheck {
   };
 
   void matchFaults();
+  /// Whether graphs like this one were run on that very release.
+  bool wasSeenOn(const Variant& variant, Release release) const;
   std::vector<Finding> knownFaultsOn(const Variant& variant, Release release) const;
   std::optional<Finding> surveyFindingOn(const Variant& variant, Release release) const;
   Match<SurveyRule> gravestRuleOn(const Variant& variant, Release release) const;

@@ -134,7 +134,6 @@ class BackendAtRelease final : public Target {
     }
     if (answer.findings.empty()) {
       answer.findings = call.findingsOn(variant_, release_);
-      if (answer.findings.empty() && call.wasSeenOn(variant_, release_)) answer.evidence = Evidence::Seen;
       for (Finding& finding : answer.findings) completeFault(finding, op, call, view != nullptr);
     }
     for (Finding& finding : answer.findings) {

@@ -45,6 +45,13 @@ void concatenation(TraitList& list) {
   addAxisTraits(list, list.integers(list.node.op == "Concat" ? 0 : count - 1), rankOf(list.operand()));
 }
 
+/// Beside a size of 0, a -1 could stand for any size.
+void reshaping(TraitList& list) {
+  const Numbers sizes = list.integers(1).value_or(Numbers{});
+  const bool isAmbiguous = std::ranges::count(sizes, -1) > 0 && std::ranges::count(sizes, 0) > 0;
+  list.add("open-size", isAmbiguous ? "ambiguous" : "plain");
+}
+
 void unevenSplit(TraitList& list) {
   const std::optional<Numbers> sizes = list.integers(1);
   if (!sizes) return list.add("open-size", {});
@@ -182,6 +189,7 @@ std::vector<OpTraits> movementTraits() {
       {{"SplitV", "GatherV2"}, axesInInput<2>},
       {{"Pack", "Unpack", "Squeeze"}, axesInAttribute},
       {{"Concat", "ConcatV2"}, concatenation},
+      {{"Reshape"}, reshaping},
       {{"SplitV"}, unevenSplit},
       {{"Transpose"}, transposition},
       {{"Pad", "PadV2", "MirrorPad"}, padding},

@@ -91,7 +91,7 @@ void convolution(TraitList& list) {
   addWindow(list, window);
   const int64_t channels = addChannels(list);
   if (op == "Dilation2D") return;
-  list.addCount("filter-count", sizeOf(filter, -1), 2);
+  list.addCount("filter-count", sizeOf(filter, -1), 5);  // WebGPU has other tiles for up to four
   list.addDivisor("filter-count-divisor", sizeOf(filter, -1));
   if (op.find("Depthwise") != std::string::npos) return;
   // Channels that are not known are taken to be the filter's.

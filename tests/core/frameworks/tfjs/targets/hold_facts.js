@@ -9,7 +9,7 @@ const {cases} = require('./cases.js');
 const {modelOf} = require('./one_op_model.js');
 
 /** @typedef {import('./run_cases.js').Outcome} Outcome */
-/** @typedef {{verdict: string, findings: {kind: string, kernel?: string}[]}} Answer */
+/** @typedef {{verdict: string, findings: {kind: string, kernel?: string, reason: string}[]}} Answer */
 
 const REGISTRY = path.join(__dirname, '../../../../../resources/targets/tfjs/registry.json');
 /** Its cpu backend gives the values that the others should. */
@@ -57,6 +57,7 @@ function differs({shape, values = []}, reference) {
 
 /**
  * A warning about values is allowed where these values came out right, since most such faults depend on the data.
+ * So is `unknown` for a type that the survey cannot try, since TensorFlow has no kernel to give the answer.
  * @param {Answer} answer
  * @param {Outcome} real
  * @param {Outcome} reference
@@ -65,7 +66,8 @@ function differs({shape, values = []}, reference) {
 function objection({verdict, findings}, real, reference) {
   if (!real.error) {
     if (differs(real, reference)) return verdict === 'suspect' ? undefined : 'wrong values';
-    return verdict === 'runs' || verdict === 'suspect' ? undefined : 'right values';
+    const isUntried = verdict === 'unknown' && findings.every((one) => one.reason.includes('has not seen'));
+    return verdict === 'runs' || verdict === 'suspect' || isUntried ? undefined : 'right values';
   }
   const kernel = /Kernel '(\w+)' not registered/.exec(real.error)?.[1];
   if (kernel) return findings.some((one) => one.kind === 'missing-kernel' && one.kernel === kernel) ? undefined : real.error;
