@@ -50,7 +50,8 @@ QString verdictText(Verdict verdict) {
 }
 
 QString evidenceText(Evidence evidence) {
-  return evidence == Evidence::Seen ? "seen by running the real runtime" : "from the facts about it; this model was not run";
+  return evidence == Evidence::Seen ? "seen by running the real runtime"
+                                    : "from the facts about it; this model was not run";
 }
 
 BadgeColumn targetColumn(const NamedTarget& target, const std::shared_ptr<const TargetReport>& report,

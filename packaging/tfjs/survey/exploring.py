@@ -127,7 +127,9 @@ class Explorer:
                     self.store.set_calm_rounds(self.backend, release, op, enough)
 
     def rules_on(self, release: str, pool: Pool, backend: str, histories: dict[str, History]) -> list[Tests]:
-        return [rule.tests for rule in Learner(pool, pictures_of(pool, backend, histories)[release], backend, set()).rules()]
+        return [
+            rule.tests for rule in Learner(pool, pictures_of(pool, backend, histories)[release], backend, set()).rules()
+        ]
 
     def probes(self, pool: Pool, release: str, own: list[Tests], elsewhere: set[Tests]) -> int:
         """Cases that are expected to run, though they have a part of some rule, or all of another op's."""
@@ -136,7 +138,10 @@ class Explorer:
         hopeful &= pool.passing_test("size-class>=2") or hopeful
         pairs, chosen = trait_pairs(pool), 0
         parts = {(test,) for tests in own for test in tests} | {*EDGES}
-        for tests, least in [*((tests, LEAST_RIGHT) for tests in sorted(parts)), *((tests, 2) for tests in sorted(elsewhere))]:
+        for tests, least in [
+            *((tests, LEAST_RIGHT) for tests in sorted(parts)),
+            *((tests, 2) for tests in sorted(elsewhere)),
+        ]:
             cases, tried = pool.matching(tests) & hopeful, picture.right | chosen
             chosen |= most_novel(pairs, cases & ~tried, tried, least - (cases & tried).bit_count())
         return chosen
@@ -145,7 +150,9 @@ class Explorer:
         """Faults lie close together: in the other forms of a faulty call, and in the ops that share its shader."""
         pools, on_cpu = [Pool(samples) for samples in self.samples.values()], self.store.histories("cpu")
         own = [self.rules_on(release, pool, self.backend, self.histories) for pool in pools]
-        shared = {tests for tests, count in Counter(tests for rules in own for tests in set(rules)).items() if count > 1}
+        shared = {
+            tests for tests, count in Counter(tests for rules in own for tests in set(rules)).items() if count > 1
+        }
         with Runtime(self.backend, release) as runtime:
             for pool, rules in zip(pools, own, strict=True):
                 lent = {(test,) for tests in self.rules_on(release, pool, "cpu", on_cpu) for test in tests}

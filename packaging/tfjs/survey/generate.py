@@ -74,7 +74,9 @@ class GraphBuilder:
         if not operand.is_constant:
             return self.add(name, "Placeholder", [], {"dtype": array.dtype, "shape": array.shape})
         self.add(name, "Const", [], {"dtype": array.dtype})
-        self.nodes[-1]["attr"]["value"] = {"tensor": {"dtype": type_name(array.dtype), "tensorShape": shape_json(array.shape)}}
+        self.nodes[-1]["attr"]["value"] = {
+            "tensor": {"dtype": type_name(array.dtype), "tensorShape": shape_json(array.shape)}
+        }
         return name
 
     def cut_from_large(self, name: str, array: Array) -> str:
@@ -105,7 +107,9 @@ def attributes_of(draw: Draw, call: Call) -> dict[str, Any]:
     defaults, inferred = defaults_of(draw.op), inferred_attributes(draw.op, call)
     attributes = defaults | inferred | call.attributes
     if draw.chance(STRIPPED_SHARE):
-        return {key: value for key, value in attributes.items() if key in inferred or str(value) != str(defaults.get(key))}
+        return {
+            key: value for key, value in attributes.items() if key in inferred or str(value) != str(defaults.get(key))
+        }
     return attributes
 
 

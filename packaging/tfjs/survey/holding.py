@@ -108,7 +108,9 @@ def hold_repairs(cases: list[Case], runtime: Runtime, folder: Path) -> bool:
     return broken == 0
 
 
-def hold(backends: list[str], release: str, cases: list[Case], test: Callable[[list[Case], Runtime, Path], bool]) -> bool:
+def hold(
+    backends: list[str], release: str, cases: list[Case], test: Callable[[list[Case], Runtime, Path], bool]
+) -> bool:
     passed = []
     for backend in backends:
         with Runtime(backend, release) as runtime, tempfile.TemporaryDirectory() as folder:

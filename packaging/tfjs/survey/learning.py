@@ -99,7 +99,11 @@ class Learner:
         effect = WRONG if usual.kind == WRONG else UNRELIABLE
         least = LEAST_FAMILIAR_THROWS if tests in self.familiar else LEAST_THROWS
         # What a kernel does to memory that is not its own is a matter of chance.
-        is_sure = right == 0 and threw >= SURE_SHARE * (cases & self.failed).bit_count() and "out of bounds" not in usual.detail
+        is_sure = (
+            right == 0
+            and threw >= SURE_SHARE * (cases & self.failed).bit_count()
+            and "out of bounds" not in usual.detail
+        )
         if usual.kind == THROWS and is_sure and threw >= least:
             effect = THROWS
         elif (cases & self.failed).bit_count() < DOUBTFUL_SHARE * right:
@@ -165,7 +169,9 @@ class Learner:
         cases = self.pool.matching(rule.tests)
         failed, right = cases & newer.failed() & self.failed, cases & newer.failed() & self.picture.right
         if rule.effect == THROWS:
-            return not cases & self.picture.right and (failed & self.threw).bit_count() >= SURE_SHARE * failed.bit_count()
+            return (
+                not cases & self.picture.right and (failed & self.threw).bit_count() >= SURE_SHARE * failed.bit_count()
+            )
         return right.bit_count() <= LUCKY_SHARE * failed.bit_count()
 
     def shares(self, rule: Rule, other: Picture) -> bool:

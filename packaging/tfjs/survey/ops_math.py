@@ -191,7 +191,18 @@ def matrix_product(draw: Draw) -> Call:
 
 def fused(draw: Draw, call: Call, bias: list[int], result: list[int] | None = None) -> Call:
     """Adds what Grappler and the converter fuse into a product or a convolution."""
-    tails: tuple[list[str], ...] = ([], [], ["Relu"], ["Relu"], ["Relu6"], ["Elu"], ["Prelu"], ["LeakyRelu"], ["Sigmoid"], ["Tanh"])
+    tails: tuple[list[str], ...] = (
+        [],
+        [],
+        ["Relu"],
+        ["Relu"],
+        ["Relu6"],
+        ["Elu"],
+        ["Prelu"],
+        ["LeakyRelu"],
+        ["Sigmoid"],
+        ["Tanh"],
+    )
     fused_ops, arguments = ["BiasAdd", *draw.pick(tails)], [draw.weight(bias)]
     if draw.chance(0.04):
         fused_ops[0] = "FusedBatchNorm"

@@ -61,7 +61,9 @@ class Host:
         command = ["node", *launch, str(SCRIPTS / "tfjs/survey.js"), str(install(release)), backend]
         with theirs:
             moved = ["sh", "-c", 'exec "$@" 3<&0 </dev/null', "sh", *command]
-            self.process = subprocess.Popen(moved, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            self.process = subprocess.Popen(
+                moved, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
         self.receive()
         self.pipe.settimeout(limits_of(backend).patience_s)
 
