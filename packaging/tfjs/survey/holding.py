@@ -82,7 +82,7 @@ def repaired(case: Case, folder: Path, target: str) -> tuple[Case, list[str]] | 
     )
     fed = {node["name"] for node in model["modelTopology"]["node"]} & case.feeds.keys()
     feeds = {name: tensor for name, tensor in case.feeds.items() if name in fed}
-    rules = [change["rule"] for change in json.loads(done.stdout)["changes"]]
+    rules = [change["change"] for change in json.loads(done.stdout)["changes"]]
     return replace(case, topology=model["modelTopology"], feeds=feeds, written_weights=weights), rules
 
 
@@ -104,7 +104,7 @@ def hold_repairs(cases: list[Case], runtime: Runtime, folder: Path) -> bool:
         f"{target}: {len(faulty)} of {len(cases)} graphs do not run, fix repairs {len(repairs)}, {broken} of them badly"
     )
     print("  left: " + ", ".join(f"{count} {op}" for op, count in left.most_common()))
-    print("  rules tried: " + ", ".join(sorted({rule for _, rules in repairs for rule in rules})), flush=True)
+    print(f"  {len({rule for _, rules in repairs for rule in rules})} rules came first in a repair", flush=True)
     return broken == 0
 
 

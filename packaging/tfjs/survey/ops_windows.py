@@ -9,10 +9,13 @@ from drawing import ANY_TYPE, FLOAT, INT, NUMBERS, Call, Draw, Operand, Shape, c
 from ops_math import fused
 
 CHANNELS = (1, 1, 2, 3, 3, 4, 4, 5, 6, 8, 8, 12, 16, 32)
+LARGE_IMAGE_SHARE = 0.04  # the GPU backends work through those in several tiles
 
 
 def image(draw: Draw, axes: int = 2, may_be_empty: bool = True) -> Shape:
     """With the channels last."""
+    if axes == 2 and draw.chance(LARGE_IMAGE_SHARE):
+        return [1, *[draw.pick((28, 32, 33))] * 2, draw.pick((3, 16, 24, 32))]
     sizes = (1, 2, 4, 5, 7, 8, 9, 12, 16, 17, 20) if axes < 3 else (1, 3, 4, 5, 6, 8)
     spatial = [draw.pick(sizes) for _ in range(axes)]
     if draw.chance(0.4):

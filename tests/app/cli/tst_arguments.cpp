@@ -113,6 +113,11 @@ class ArgumentsTest : public QObject {
     QTest::newRow("a backend that was not surveyed") << scan(-2) << "tfjs-tensorflow"
                                                      << "unknown"
                                                      << "not surveyed";
+    const QString pair = attribute("value", "tensor { dtype: DT_COMPLEX64 tensor_shape {} scomplex_val: [1, 2] }");
+    QTest::newRow("a complex weight") << node("y", "Const", {}, attribute("dtype", "type: DT_COMPLEX64") + pair)
+                                      << "tfjs-wasm"
+                                      << "fails"
+                                      << "no kernel Complex";
     QTest::newRow("a large integer") << product(20'000'001) << "tfjs-webgl"
                                      << "suspect"
                                      << "2^24";

@@ -17,7 +17,7 @@ struct Row {
 /// The ops that always call the same kernels, other than just the one of their name.
 std::vector<Row> fixedRows() {
   return {
-      {{"Const", "Placeholder", "PlaceholderWithDefault", "NoOp", "Print", "Shape", "ShapeN", "Size", "Rank"}, {}},
+      {{"Placeholder", "PlaceholderWithDefault", "NoOp", "Print", "Shape", "ShapeN", "Size", "Rank"}, {}},
       {{"If", "StatelessIf", "While", "StatelessWhile", "Exit", "EnsureShape", "ListDiff", "Ones", "Zeros"}, {}},
       {{"NonMaxSuppressionV2", "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5"}, {}},
       {{"RandomStandardNormal", "RandomUniform", "RandomUniformInt", "TruncatedNormal"}, {}},
@@ -89,6 +89,11 @@ Kernels divisionWithoutNan(const NodeView& view) {
 
 Kernels absolute(const NodeView& view) { return {view.input(0).dtype == DType::Complex64 ? "ComplexAbs" : "Abs"}; }
 
+/// The loader joins a complex weight from its two parts.
+Kernels weight(const NodeView& view) {
+  return view.output().dtype == DType::Complex64 ? Kernels{"Complex"} : Kernels{};
+}
+
 /// Where a shape is not known, these are all that it may call.
 Kernels broadcasting(const Fact& from, const Fact& to) {
   if (!from.shape || !to.shape) return {"Tile", "Reshape", "Identity"};
@@ -109,6 +114,7 @@ Kernels selection(const NodeView& view) {
 
 const std::unordered_map<std::string_view, Rule>& rules() {
   static const std::unordered_map<std::string_view, Rule> kRules{
+      {"Const", weight},
       {"Div", division},
       {"RealDiv", division},
       {"DivNoNan", divisionWithoutNan},

@@ -81,6 +81,16 @@ void reduction(TraitList& list) {
   list.addDivisor("axis-length-divisor", length);
 }
 
+/// Old releases compare only how many matrices each side has.
+void addMatrixCounts(TraitList& list) {
+  const auto countOf = [&](size_t input) -> int64_t {
+    const std::optional<Shape>& shape = list.view.input(input).shape;
+    return shape && shape->size() >= 2 ? productOf(*shape, 0, shape->size() - 2) : -1;
+  };
+  const auto [fewer, more] = std::minmax({countOf(0), countOf(1)});
+  list.add("matrix-counts", fewer <= 1 || fewer == more ? "compatible" : "different");
+}
+
 void matrixProduct(TraitList& list) {
   const bool isFlipped = list.node.boolOr("transpose_a", list.node.boolOr("adj_x", false));
   const int64_t depth = sizeOf(list.operand(), isFlipped ? -2 : -1);
@@ -92,6 +102,7 @@ void matrixProduct(TraitList& list) {
   // WebGL turns a deep product with a vector into a multiplication and a sum.
   list.add("depth-in-thousands", depth < 0 ? TraitValue(0, 2) : TraitValue(std::min(depth / 1000, 2L)));
   if (list.node.op.starts_with("Batch")) {
+    addMatrixCounts(list);
     addBroadcast(list, "first-broadcast", 0, 2);
     addBroadcast(list, "second-broadcast", 1, 2);
   }
