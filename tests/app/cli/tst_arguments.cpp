@@ -114,8 +114,8 @@ class ArgumentsTest : public QObject {
                                                      << "unknown"
                                                      << "not surveyed";
     const QString pair = attribute("value", "tensor { dtype: DT_COMPLEX64 tensor_shape {} scomplex_val: [1, 2] }");
-    QTest::newRow("a complex weight") << node("y", "Const", {}, attribute("dtype", "type: DT_COMPLEX64") + pair)
-                                      << "tfjs-wasm"
+    const QString weight = node("weight", "Const", {}, attribute("dtype", "type: DT_COMPLEX64") + pair);
+    QTest::newRow("a complex weight") << weight + node("y", "Identity", {"weight"}) << "tfjs-wasm"
                                       << "fails"
                                       << "no kernel Complex";
     QTest::newRow("a large integer") << product(20'000'001) << "tfjs-webgl"
