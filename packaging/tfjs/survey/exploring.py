@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from itertools import combinations, pairwise
 
 from cases import RIGHT
-from learning import EDGES, REACHES_GPU, Learner, Picture, pictures_of, thin_rules, union
+from learning import EDGES, REACHES_GPU, Learner, thin_rules, union
+from pictures import Picture, pictures_of
 from registry import RELEASES, release_key
 from rule_search import Pool, Tests
 from runtimes import GPU_BACKENDS, Runtime

@@ -2,11 +2,13 @@
 
 import json
 import re
+import sys
 from collections import Counter, defaultdict
 from typing import Any
 
 from exploring import ANCHORS, anchors_of
-from learning import Findings, Rule, pictures_of, rules_by_release
+from learning import Findings, Rule, rules_by_release
+from pictures import Picture, pictures_of
 from places import FACTS
 from registry import REGISTRY, spans_of
 from rule_search import ABSENT, Pool, Tests, is_detail, number_of
@@ -49,11 +51,23 @@ def tests_in(findings: Findings) -> set[Tests]:
     return {rule.tests for rules in findings.rules.values() for rule in rules}
 
 
+def require_outcomes(backend: str, pool: Pool, pictures: dict[str, Picture]) -> None:
+    """An op that was never run would come out as one that never fails."""
+    for release in anchors_of(backend):
+        is_there = any(release in sample.releases_on(backend) for sample in pool.samples)
+        if is_there and not pictures[release].right and not pictures[release].failures:
+            sys.exit(
+                f"{pool.samples[0].op} has not been run on {backend}@{release}. Finish the survey with `run` first."
+            )
+
+
 def learn(store: Store, pools: dict[str, Pool]) -> dict[str, Learned]:
     learned: dict[str, Learned] = {op: {} for op in pools}
     for backend in ANCHORS:
         histories = store.histories(backend)
         pictures = {op: pictures_of(pool, backend, histories) for op, pool in pools.items()}
+        for op, pool in pools.items():
+            require_outcomes(backend, pool, pictures[op])
         shared: set[Tests] = set()
         for _ in range(2):
             for op, pool in pools.items():
@@ -79,6 +93,8 @@ def op_text(op: str, pool: Pool, learned: Learned) -> str:
 
 def write_facts(store: Store) -> None:
     pools = {op: Pool(samples) for op, samples in store.samples().items()}
+    if not pools:
+        sys.exit("Nothing has been surveyed here. Start with `run`.")
     learned = learn(store, pools)
     head = {
         "version": 1,
