@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from exploring import ANCHORS, anchors_of
-from learning import Findings, Rule, rules_by_release
+from cases import THROWS
+from learning import REACHES_GPU, Findings, Learner, Rule, rules_by_release
 from pictures import Picture, pictures_of
 from places import FACTS
 from registry import REGISTRY, spans_of
@@ -61,6 +62,19 @@ def require_outcomes(backend: str, pool: Pool, pictures: dict[str, Picture]) -> 
             )
 
 
+def doubt_like_others(backend: str, pools: dict[str, Pool], learned: dict[str, Learned]) -> None:
+    """An op's few cases may have missed the fault of a shader that it shares. The newest release decides."""
+    newest = RELEASES[-1]
+    thrown = [rule for each in learned.values() for rule in each[backend].rules[newest] if rule.effect == THROWS]
+    counts = Counter(rule.tests for rule in thrown)
+    shared = list({rule.tests: rule for rule in thrown if counts[rule.tests] >= SHARED_BY_OPS}.values())
+    for op, pool in pools.items():
+        pictures, rules = learned[op][backend]
+        if pictures[newest].right:
+            doubts = Learner(pool, pictures[newest], backend, set()).doubted_like_others(rules[newest], shared)
+            rules.update({release: [*rules[release], *doubts] for release in RELEASES})
+
+
 def learn(store: Store, pools: dict[str, Pool]) -> dict[str, Learned]:
     learned: dict[str, Learned] = {op: {} for op in pools}
     for backend in ANCHORS:
@@ -77,6 +91,8 @@ def learn(store: Store, pools: dict[str, Pool]) -> dict[str, Learned]:
                 known[backend] = Findings(pictures[op], rules_by_release(pool, backend, pictures[op], familiar, known))
             counts = Counter(tests for each in learned.values() for tests in tests_in(each[backend]))
             shared = {tests for tests, count in counts.items() if count >= SHARED_BY_OPS}
+        if backend in REACHES_GPU:
+            doubt_like_others(backend, pools, learned)
     return learned
 
 

@@ -21,7 +21,10 @@ REACHES_GPU = {"webgl": "size-class>=1", "webgpu": "size-class>=2"}
 # Kernels go wrong here in ways that depend on the very sizes, so these are tried before any finer rule.
 HIGH_RANK = ("highest-rank>=7",)
 EDGES = (("input=empty",), ("result=empty",), HIGH_RANK)
-LEAST_RIGHT_AT_EDGE = 40
+# How many right cases earn an edge.
+LEAST_RIGHT: dict[Tests, int] = {("input=empty",): 40, ("result=empty",): 40, HIGH_RANK: 4}
+LEAST_RIGHT_ON_GPU = LEAST_RIGHT | {HIGH_RANK: 12, ("highest-rank>=5",): 5}
+LEAST_RIGHT_SMALL = 2
 
 
 @dataclass(frozen=True)
@@ -140,16 +143,29 @@ class Learner:
         """An op that fails at an edge has to earn the rest of that edge, by being seen right there many times."""
         doubts, earlier = [], 0
         failures = [(rule, self.pool.matching(rule.tests) & self.failed) for rule in rules]
-        covered = union(self.pool, [rule.tests for rule in rules]) | self.picture.said_to_throw
-        for edge in EDGES:
-            tests = (*edge, self.reaches_gpu) if self.reaches_gpu and edge == HIGH_RANK else edge
+        right = self.picture.right & ~union(self.pool, [rule.tests for rule in rules])
+        for edge, least in (LEAST_RIGHT_ON_GPU if self.is_on_gpu else LEAST_RIGHT).items():
             cases = self.pool.matching(edge)
             within = [rule for rule, failed in failures if failed & ~earlier and not failed & ~cases]
-            rest = self.pool.matching(tests) & ~covered
-            is_settled = edge == HIGH_RANK and not rest & ~self.picture.right
-            if within and rest and not is_settled and (rest & self.picture.right).bit_count() < LEAST_RIGHT_AT_EDGE:
-                doubts.append(Rule(tests, DOUBTFUL, within[0].symptom))
             earlier |= cases
+            if self.reaches_gpu and "rank" in edge[0]:
+                small = cases & right & ~self.pool.passing_test(self.reaches_gpu)
+                edge = (*edge, self.reaches_gpu) if small.bit_count() >= LEAST_RIGHT_SMALL else edge
+            is_ruled = any({*rule.tests} <= {*edge} for rule in rules)
+            if within and not is_ruled and (self.pool.matching(edge) & right).bit_count() < least:
+                doubts.append(Rule(edge, DOUBTFUL, within[0].symptom))
+        return doubts
+
+    def doubted_like_others(self, rules: list[Rule], shared: list[Rule]) -> list[Rule]:
+        """Ops share their shaders, so what fails in several is doubted in any other that was not seen right there."""
+        covered = union(self.pool, [rule.tests for rule in rules])
+        doubts = []
+        for rule in shared:
+            cases = self.pool.matching(rule.tests)
+            can_occur = all(self.pool.passing_test(test) for test in rule.tests)
+            is_ruled = (cases and not cases & ~covered) or any({*own.tests} <= {*rule.tests} for own in rules)
+            if rule.tests and can_occur and not is_ruled and not cases & self.picture.right:
+                doubts.append(replace(rule, effect=DOUBTFUL))
         return doubts
 
     def rules(self, given: Sequence[Rule] = ()) -> list[Rule]:

@@ -60,7 +60,9 @@ def top_k(draw: Draw) -> Call:
         return Call([operand, constant(draw.pick((1, 5, 100)))], may_be_large=True)
     shape = draw.shape(1)
     count = min(shape[-1], draw.pick((0, 1, 1, 2, 3, 5, 20, 200, shape[-1])))
-    return Call([draw.fed(shape, draw.pick(NUMBERS)), constant(count)], {"sorted": count > 1 or draw.chance(0.7)})
+    # The order of equal values depends on the data, so `check` has it as a note.
+    distinct = np.array(draw.numbers.permutation(math.prod(shape)).reshape(shape) - 1000, draw.pick(NUMBERS))
+    return Call([Operand(distinct), constant(count)], {"sorted": count > 1 or draw.chance(0.7)})
 
 
 @draws("Where", 2)

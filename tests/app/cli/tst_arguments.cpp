@@ -142,6 +142,10 @@ class ArgumentsTest : public QObject {
     QCOMPARE(onGpu["verdict"], "runs");
     VERIFY_HAS(textOf(onGpu["notes"]), "these nodes meet any: scaled.");
     QVERIFY(!textOf(report(product(3), "tfjs-wasm")["notes"]).contains("2^24"));
+    const QString best = input("x", {400}) + integer("k", 5) + node("best", "TopKV2", {"x", "k"});
+    QCOMPARE(report(best, "tfjs-wasm@3.3.0")["verdict"], "runs");
+    VERIFY_HAS(textOf(report(best, "tfjs-wasm@3.3.0")["notes"]), "these nodes meet any: best.");
+    QVERIFY(!textOf(report(best, "tfjs-wasm@3.8.0")["notes"]).contains("equal values"));
   }
 
   void noBackendIsAdvisedThatSharesTheFault() {

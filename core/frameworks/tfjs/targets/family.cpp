@@ -9,8 +9,8 @@
 #include "core/frameworks/tfjs/runtime/runtimes.hpp"
 #include "core/frameworks/tfjs/targets/advice.hpp"
 #include "core/frameworks/tfjs/targets/arguments.hpp"
+#include "core/frameworks/tfjs/targets/data_risks.hpp"
 #include "core/frameworks/tfjs/targets/float16.hpp"
-#include "core/frameworks/tfjs/targets/large_integers.hpp"
 #include "core/frameworks/tfjs/targets/op_kernels.hpp"
 #include "core/frameworks/tfjs/targets/whole_model.hpp"
 #include "core/frameworks/tflite/dialect.hpp"
@@ -83,9 +83,7 @@ class BackendAtRelease final : public Target {
     std::vector<std::string> notes = hostNotes(backend_);
     if (!arguments_->survey.anchors.contains(backend_))
       notes.push_back(fmt::format("The facts about {} are read from its source. It was not surveyed.", backend_));
-    if (isOnGpu() && !variant_.isFloat16) {
-      if (std::optional<std::string> note = largeIntegerNote(subject, answers)) notes.push_back(std::move(*note));
-    }
+    std::ranges::move(dataNotes(subject, answers, variant_.name(), release_), std::back_inserter(notes));
     if (variant_.isFloat16) {
       notes.emplace_back(
           "With float16 textures every value keeps about three digits, and none may exceed 65504. Only a run on a real "

@@ -9,7 +9,7 @@ namespace opscope::tfjs {
 
 /// From mild to grave.
 enum class Effect : uint8_t {
-  Doubtful,    ///< a few such graphs failed, and no trait tells them from the rest
+  Doubtful,    ///< too few such graphs were seen right, and some close to them failed
   Unreliable,  ///< such graphs threw, but not all of them, or too few were tried to say so
   Wrong,
   Throws,

@@ -20,7 +20,7 @@ std::string whatHappened(const SurveyRule& rule) {
     case Effect::Throws: return fmt::format("throws \"{}\"", rule.symptom);
     case Effect::Wrong: return fmt::format("does not give TensorFlow's answer: {}", rule.symptom);
     case Effect::Unreliable: return fmt::format("can throw \"{}\"", rule.symptom);
-    default: return fmt::format("failed in a few of the graphs that were tried ({})", rule.symptom);
+    default: return fmt::format("was not seen right often enough, and calls close to it failed ({})", rule.symptom);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "core/frameworks/tfjs/targets/large_integers.hpp"
+#include "core/frameworks/tfjs/targets/data_risks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -48,17 +48,22 @@ std::optional<Finding> largeIntegerFinding(const NodeView& view) {
                  .remedies = {"Do this step in JavaScript, or on the cpu or wasm backend."}};
 }
 
-std::optional<std::string> largeIntegerNote(const Subject& subject, const std::vector<NodeAnswer>& answers) {
+std::vector<std::string> dataNotes(const Subject& subject, const std::vector<NodeAnswer>& answers,
+                                   std::string_view variant, Release release) {
+  const bool rounds = variant == "webgl" || variant == "webgpu";
+  if (!rounds && (variant != "wasm" || release >= Release{{3, 8, 0}})) return {};
   std::vector<std::string> names;
   for (NodeId id = 0; id < std::ssize(answers); ++id) {
     const std::vector<std::string>& kernels = answers[id].kernels;
-    if (!kernels.empty() && computesIntegersOnGpu({subject, id}, kernels.front()))
+    if (!kernels.empty() &&
+        (rounds ? computesIntegersOnGpu({subject, id}, kernels.front()) : kernels.front() == "TopK"))
       names.push_back(printable(subject.graph->node(id).name));
   }
-  if (names.empty()) return std::nullopt;
-  return fmt::format(
-      "On the GPU, int32 values beyond 2^24 are rounded. Only your data shows whether these nodes meet any: {}.",
-      abridged(names, kMostNodesNamed));
+  if (names.empty()) return {};
+  return {fmt::format("{} Only your data shows whether these nodes meet any: {}.",
+                      rounds ? "On the GPU, int32 values beyond 2^24 are rounded."
+                             : "Before 3.8.0, TopK does not keep equal values in the order of their indices.",
+                      abridged(names, kMostNodesNamed))};
 }
 
 }  // namespace opscope::tfjs
