@@ -6,12 +6,12 @@ import sys
 from collections import Counter, defaultdict
 from typing import Any
 
-from exploring import ANCHORS, anchors_of
 from cases import THROWS
+from exploring import ANCHORS, anchors_of
 from learning import REACHES_GPU, Findings, Learner, Rule, rules_by_release
 from pictures import Picture, pictures_of
 from places import FACTS
-from registry import REGISTRY, spans_of
+from registry import REGISTRY, RELEASES, spans_of
 from rule_search import ABSENT, Pool, Tests, is_detail, number_of
 from store import Store
 
