@@ -173,7 +173,8 @@ void oneHot(TraitList& list) {
   const int64_t rank = rankOf(list.operand());
   list.addEither("new-axis", axis != -1 && rank < 0 ? std::nullopt : std::optional(axis == -1 || axis == rank), "last",
                  "inner");
-  list.addCount("depth", static_cast<int64_t>(std::min(list.number(1).value_or(-1), 2.0)), 2);
+  const std::optional<Numbers> depth = list.integers(1);
+  list.addCount("depth", depth && depth->size() == 1 ? depth->front() : -1, 2);
   if (!on || !off) return list.add("pair-of-values", {});
   const bool isWhole = *on == std::trunc(*on) && *off == std::trunc(*off);
   if (*on == 1 && *off == 0) return list.add("pair-of-values", "usual");

@@ -53,6 +53,8 @@ Holds TraitTest::holdsFor(const Traits& traits) const {
 }
 
 std::string TraitTest::description() const {
+  if (name_ == "size-class")
+    return relation_ == Relation::AtLeast ? "its inputs are on the GPU" : "its inputs are small";
   static constexpr std::array<std::string_view, 4> kTails{"", " or more", " or less", ""};
   std::string noun = name_;
   std::ranges::replace(noun, '-', ' ');
