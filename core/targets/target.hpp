@@ -45,7 +45,7 @@ struct NodeAnswer {
 class Target {
  public:
   virtual ~Target() = default;
-  /// Why it cannot load the model at all. Nodes are then not asked about.
+  /// Why it cannot load or start the model at all. For an unsupported format, nodes are then not asked about.
   virtual std::optional<Finding> checkFormat(const Graph& graph) const = 0;
   virtual NodeAnswer check(const NodeView& node) const = 0;
   /// About a kernel that a library calls outside any graph.
