@@ -1,7 +1,7 @@
-opscope_library(widgets CODE window USES catalog drawing formats framework graph resources runtime targets tensor
+opscope_library(widgets CODE window USES capture catalog drawing formats framework graph hands resources runtime targets tensor
                 workbench_checking workbench_compare workbench_drawing workbench_engine workbench_explain
-                workbench_explore workbench_files workbench_pipelines workbench_profiling workbench_repair
-                workbench_report workbench_running workbench_tensors workbench_tracking workbench_trying PUBLIC
+                workbench_explore workbench_files workbench_picture workbench_pipelines workbench_profiling workbench_repair
+                workbench_report workbench_running workbench_shipping workbench_tensors workbench_tracking workbench_trying PUBLIC
                 Qt6::Widgets PRIVATE Qt6::Svg spdlog::spdlog)
 set_target_properties(opscope_widgets PROPERTIES AUTOMOC ON)
 

@@ -12,6 +12,8 @@
 #include "widgets/targets/target_controller.hpp"
 #include "widgets/targets/tryout_controller.hpp"
 
+class QMenuBar;
+
 namespace opscope {
 
 /// Wires the panels, menus and controllers to one workspace.
@@ -25,32 +27,24 @@ class MainWindow : public QMainWindow {
   void start(const LiveSettings& settings, const QString& model = {});
 
   Workspace& workspace() { return workspace_; }
+  Views& views() { return views_; }
   LiveController& live() { return live_; }
   ModelController& model() { return model_; }
   TargetController& targets() { return targets_; }
 
- signals:
-  void docksRestored();
-
  protected:
-  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  void addGraph(QMenu& viewMenu);
-  void addToolBarWithSearch(QMenu& runMenu, QMenu& viewMenu);
-  void wrapToolBars();
-  void addPanels(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu);
-  void addTargetTabs(const Shell& shell);
-  void addCompareTabs(const Shell& shell);
-  void followModel(QDockWidget* inputs, QDockWidget* outputs);
-  Shell makeShell(QMenu& fileMenu, QMenu& viewMenu, QMenu& runMenu);
-  Shell::Show shower(QDockWidget* dock, int readableHeight);
-  QDockWidget* addTab(const QString& title, QWidget* content);
-  QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content, QWidget* controls = nullptr);
+  QWidget* makeTopRow(QMenuBar* menus, QMenu& viewMenu);
+  void addPanels(const Shell& shell);
+  void addModelPanels(const Shell& shell);
+  void addShipPanels(const Shell& shell);
+  void followDocument();
 
   Workspace workspace_;
   SettingsGuard settingsGuard_{workspace_};  // before all that reads a setting
+  Views& views_;
   LiveController live_{workspace_};
   ModelController model_{workspace_, live_};
   TargetController targets_{workspace_, live_};
@@ -58,8 +52,6 @@ class MainWindow : public QMainWindow {
   RepairController repairs_{workspace_, *this};
   CompareController compare_{workspace_, live_, model_};
   ModelOpener opener_{workspace_, *this};
-  QMenu* panelsMenu_ = nullptr;
-  std::vector<QDockWidget*> tabs_;  // below the graph
 };
 
 }  // namespace opscope

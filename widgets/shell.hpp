@@ -12,13 +12,17 @@ class LiveController;
 class ModelController;
 class ModelOpener;
 class TargetController;
+class Views;
 class Workspace;
 
 /// What a feature needs to put its panels and commands into the main window.
 struct Shell {
   using Show = std::function<void()>;
+  /// With which documents a panel is there.
+  enum class Offered : uint8_t { Always, WithPipeline, WithModel, OnceShown };
 
   QWidget& window;
+  Views& views;
   Workspace& workspace;
   LiveController& live;
   ModelController& model;
@@ -27,11 +31,9 @@ struct Shell {
   QMenu& fileMenu;
   QMenu& viewMenu;
   QMenu& runMenu;
-  /// Adds a tab below the graph, and its entry in View > Panels. The result brings it forward, at least
-  /// `readableHeight` tall.
-  std::function<Show(const QString& title, QWidget* content, int readableHeight)> addTab;
-  /// As `addTab`, but the tab stays out of the way until it is first shown.
-  std::function<Show(const QString& title, QWidget* content, int readableHeight)> addHiddenTab;
+
+  /// Adds a panel to the views whose plans name it. The result brings it forward, in a view that has it.
+  Show addPanel(const QString& title, QWidget* content, Offered offered = Offered::Always) const;
 };
 
 /// Each is defined in its feature's folder.

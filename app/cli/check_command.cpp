@@ -6,6 +6,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/tryouts.hpp"
 #include "core/tensor/error.hpp"
+#include "core/workbench/checking/after_conversion.hpp"
 #include "core/workbench/checking/asked_part.hpp"
 #include "core/workbench/trying/seen_report.hpp"
 
@@ -44,21 +45,27 @@ class Checker {
       graph = pinnedModel(*graph, arguments_, request);
       graph = std::make_shared<const Graph>(withBranchesFolded(*graph, request));
     }
-    if (!runs_) return predicted(subjectOfModel(path, graph, request));
+    if (!runs_) return predicted(subjectOfModel(path, graph, request), request);
     const TryoutInput input = tryoutInput(*graph, request);
-    return tried(subjectOfModel(path, graph, withShapesOfFiles(*graph, request, input.request.feeds)), {input});
+    return tried(subjectOfModel(path, graph, withShapesOfFiles(*graph, request, input.request.feeds)), {input},
+                 request);
   }
 
  private:
-  CheckResult predicted(const CheckSubject& subject) const {
+  CheckResult predicted(const CheckSubject& subject, const RunRequest& request = {}) const {
     CheckResult result{subject.title, subject.nodeNames, subject.notes};
-    for (const NamedTarget& target : targets_)
-      result.targets.push_back({checkAgainst(subject, target), outlookOf(subject, target)});
+    for (const NamedTarget& target : targets_) {
+      CheckResult::OnTarget answer{checkAgainst(subject, target), outlookOf(subject, target)};
+      if (failsBeforeConversion(subject, target, answer.report))
+        answer.afterConversion = checkAfterConversion(subject, target, request);
+      result.targets.push_back(std::move(answer));
+    }
     return result;
   }
 
-  CheckResult tried(const CheckSubject& subject, const std::vector<TryoutInput>& inputs) {
-    CheckResult result = predicted(subject);
+  CheckResult tried(const CheckSubject& subject, const std::vector<TryoutInput>& inputs,
+                    const RunRequest& request = {}) {
+    CheckResult result = predicted(subject, request);
     for (size_t i = 0; i < targets_.size(); ++i) {
       RealRuntime& runtime = runtimes_[i];
       if (runtime.whyNot.empty() && needsInstall(whyNotTried(runtime.name, &subject)))
@@ -130,10 +137,11 @@ Command checkCommand() {
       "check model.json --target tfjs-wasm@3.3.0",
       {repeated("MODEL", "PATH", "Models to check"),
        single("--pipeline", "NAME", "handpose, hand-pose-detection or a file: a library's own calls, with its models"),
-       required(repeated(
-           "--target", "TARGET",
-           "tfjs-cpu, tfjs-wasm, tfjs-webgl, tfjs-webgl-f16, tfjs-webgpu, tfjs-tensorflow, tflite, tensorflow and "
-           "others, optionally with @release")),
+       required(
+           repeated("--target", "TARGET",
+                    "tfjs-cpu, tfjs-wasm, tfjs-webgl, tfjs-webgl-f16, tfjs-webgpu, tfjs-tensorflow, ort-cpu, ort-wasm, "
+                    "ort-webgpu, litert-wasm, litert-webgpu, tflite, tflite-gpu, tflite-xnnpack, tensorflow, "
+                    "tensorflow-mobile or one of opscope's backends, optionally with @release")),
        single("--project", "PATH",
               "Take the release from this project, package.json or lock file; with --run, its packages too"),
        runFlag(),

@@ -19,5 +19,6 @@ Command explainCommand();
 Command installCommand();
 Command fixCommand();
 Command cutCommand();
+Command shipCommand();
 
 }  // namespace opscope::cli

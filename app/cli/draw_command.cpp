@@ -21,6 +21,7 @@ DrawingOptions optionsOf(const Arguments& arguments) {
   }
   if (arguments.has("--fold")) options.scopeDepth = static_cast<int>(arguments.integer("--fold", 0, 0, kDeepestFold));
   options.showsComputedConstants = arguments.has("--unfold");
+  options.isOverview = arguments.has("--overview");
   options.isDark = arguments.choice("--theme", {"light", "dark"}) == 1;
   return options;
 }
@@ -49,6 +50,7 @@ Command drawCommand() {
                   repeated("--target", "TARGET", "Give every node a badge for this runtime, as in check"),
                   single("--fold", "DEPTH", "Fold the name scopes below this depth; 0 folds them all"),
                   flag("--unfold", "Also draw the nodes that are computed from constants at load"),
+                  flag("--overview", "Wrap the graph into columns, to about the shape of a screen"),
                   single("--theme", "NAME", "light (the default) or dark")},
                  run}
       .with(limitOptions());

@@ -79,7 +79,7 @@ Status run(const Arguments& arguments) {
 
 Command explainCommand() {
   return Command{"explain",
-                 "Say what an error of TensorFlow.js, TensorFlow or TFLite means, and what to do",
+                 "Say what a runtime's error message means, and what to do",
                  "explain \"Kernel 'SparseToDense' not registered for backend 'wasm'\" model.json",
                  {required(single("TEXT", "TEXT", "The error, with its stack if you have it; - reads standard input")),
                   single("MODEL", "PATH", "The model that failed, to name its nodes"),

@@ -24,6 +24,12 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+/// A model that cannot be converted is still refused for the reason that has been given.
+bool isSameRefusal(const Finding& finding, const TargetReport& before) {
+  return finding.kind == FindingKind::UnsupportedFormat &&
+         std::ranges::count(before.findings, finding.reason, &Finding::reason) > 0;
+}
+
 }  // namespace
 
 Json jsonOf(const Finding& finding, const std::vector<std::string>& nodeNames) {
@@ -42,7 +48,7 @@ Json jsonOf(const Finding& finding, const std::vector<std::string>& nodeNames) {
 
 Json jsonOf(const CheckResult& result) {
   Json targets = Json::array();
-  for (const auto& [report, outlook, tryout] : result.targets) {
+  for (const auto& [report, outlook, tryout, afterConversion] : result.targets) {
     Json findings = Json::array();
     for (const Finding& finding : report.findings) findings.push_back(jsonOf(finding, result.nodeNames));
     targets.push_back({{"target", report.target},
@@ -52,6 +58,7 @@ Json jsonOf(const CheckResult& result) {
                        {"oldest_release", jsonOf(outlook.oldestRelease)},
                        {"runs_today", outlook.runsToday}});
     if (tryout) targets.back()["run"] = cli::jsonOf(*tryout);
+    if (afterConversion) targets.back()["after_conversion"] = nameOf(afterConversion->verdict);
   }
   Json json{{"model", result.title}, {"targets", targets}, {"notes", result.notes}};
   if (!result.error.empty()) json["error"] = result.error;
@@ -79,6 +86,11 @@ std::string textOf(const CheckResult& result) {
     for (const Finding& finding : target.report.findings) lines.push_back(textOf(finding, result.nodeNames));
     for (const std::string& remark : remarksOn(target.report, target.outlook))
       lines.push_back("  " + printableLine(remark));
+    if (!target.afterConversion) continue;
+    lines.push_back(fmt::format("After conversion: {}", nameOf(target.afterConversion->verdict)));
+    for (const Finding& finding : target.afterConversion->findings) {
+      if (!isSameRefusal(finding, target.report)) lines.push_back(textOf(finding, result.nodeNames));
+    }
   }
   for (const std::string& note : result.notes) lines.push_back(printableLine(note));
   return joined(lines, "\n");
@@ -99,6 +111,8 @@ std::string markdownOf(const CheckResult& result) {
     }
     for (const std::string& remark : remarksOn(target.report, target.outlook))
       text += fmt::format("\n{}\n", escaped(remark));
+    if (target.afterConversion)
+      text += fmt::format("\nAfter conversion: {}\n", nameOf(target.afterConversion->verdict));
   }
   return text;
 }

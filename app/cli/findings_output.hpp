@@ -11,7 +11,8 @@ struct CheckResult {
   struct OnTarget {
     TargetReport report;
     Outlook outlook;
-    std::optional<Tryout> tryout;  ///< with --run
+    std::optional<Tryout> tryout;                 ///< with --run
+    std::optional<TargetReport> afterConversion;  ///< where it fails as it is, and `fix` would convert it
   };
 
   std::string title;

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <cmath>
-#include <nlohmann/json.hpp>
+#include <csignal>
 #include <utility>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/interruptible.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "app/cli/timing_output.hpp"
@@ -12,44 +12,20 @@
 #include "core/tensor/error.hpp"
 #include "core/tensor/text_lines.hpp"
 #include "core/workbench/files/files.hpp"
+#include "core/workbench/picture/recorder.hpp"
+#include "core/workbench/picture/result_lines.hpp"
 #include "core/workbench/tracking/replay.hpp"
 
 namespace opscope::cli {
 namespace {
-
-/// Drops the digits that a float never had.
-double rounded(double value) { return std::round(value * 1e5) / 1e5; }
-
-const char* nameOf(Handedness handedness) { return handedness == Handedness::Left ? "Left" : "Right"; }
-
-Json jsonOf(const Landmarks& landmarks) {
-  Json points = Json::array();
-  for (const Point3& point : landmarks) points.push_back({rounded(point.x), rounded(point.y), rounded(point.z)});
-  return points;
-}
-
-std::string jsonLine(const TrackedFrame& tracked) {
-  Json hands = Json::array();
-  for (const Hand& hand : tracked.hands) {
-    hands.push_back({{"landmarks", jsonOf(hand.landmarks)},
-                     {"world", hand.world ? jsonOf(*hand.world) : Json()},
-                     {"handedness", hand.handedness ? Json(nameOf(*hand.handedness)) : Json()},
-                     {"score", rounded(hand.score)},
-                     {"gesture", gestureName(hand.gesture)}});
-  }
-  Json line{{"frame", tracked.frame.position}, {"ms", rounded(tracked.ms)}, {"hands", hands}};
-  if (!tracked.frame.file.empty()) line["file"] = tracked.frame.file;
-  addTiming(line, tracked.run.timing());
-  return jsonText(line, -1);
-}
 
 std::string textLine(const TrackedFrame& tracked) {
   std::string line = fmt::format("frame {:<5} {:7.2f} ms", tracked.frame.position, tracked.ms);
   if (!tracked.frame.file.empty()) line += "  " + printableLine(tracked.frame.file);
   for (const Hand& hand : tracked.hands) {
     line += fmt::format("  | {}, wrist at {:.1f},{:.1f}, score {:.2f}, gesture {}",
-                        hand.handedness ? nameOf(*hand.handedness) : "Hand", hand.landmarks[0].x, hand.landmarks[0].y,
-                        hand.score, gestureName(hand.gesture));
+                        hand.handedness ? handednessName(*hand.handedness) : "Hand", hand.landmarks[0].x,
+                        hand.landmarks[0].y, hand.score, gestureName(hand.gesture));
   }
   return tracked.hands.empty() ? line + "  | no hand" : line;
 }
@@ -71,21 +47,34 @@ class Reporter {
       : asJson_(arguments.has("--json")),
         framePath_(arguments.text("--save-frame")),
         cropsPath_(arguments.text("--crops")) {
-    for (const std::string& path : {framePath_, cropsPath_}) refuseToOverwrite(arguments.text("SOURCE"), path);
+    const std::string videoPath = arguments.text("--record");
+    for (const std::string& path : {framePath_, cropsPath_, videoPath})
+      refuseToOverwrite(arguments.text("SOURCE"), path);
+    if (!arguments.has("--record")) return;
+    recorder_.emplace(videoPath, "");
+    // A reader that leaves, as head does, is then an error, after which the video is finished.
+    std::signal(SIGPIPE, SIG_IGN);
   }
   bool wantsCrops() const { return !cropsPath_.empty(); }
 
   void report(const TrackedFrame& tracked) {
     if (!std::exchange(hasNoted_, true)) printTimingNote(tracked.run.timing());
-    printLine(asJson_ ? jsonLine(tracked) : textLine(tracked));
+    printLine(asJson_ ? handsLine(tracked.frame, tracked.ms, tracked.run.timing(), tracked.hands) : textLine(tracked));
     flushResults();
+    if (recorder_) record(tracked);
     if (wantsCrops()) crops_ = cropsOf(*tracked.run.pipeline(), tracked.run.stageRuns());
     if (framePath_.empty()) return;
     last_ = frameToSave(tracked);
     pipeline_ = tracked.run.pipeline();
   }
 
-  void save() const {
+  /// Keeps what was recorded before a source failed.
+  void finishRecording() {
+    if (recorder_ && started_) recorder_->finish();
+  }
+
+  void save() {
+    if (recorder_) recorder_->finish();
     if (pipeline_) writeSavedFrame(framePath_, last_, *pipeline_);
     if (!wantsCrops()) return;
     std::vector<NamedTensor> arrays;
@@ -95,6 +84,17 @@ class Reporter {
   }
 
  private:
+  /// A camera drops the frames that tracking has no time for, so its video follows the clock.
+  void record(const TrackedFrame& tracked) {
+    const Frame& frame = tracked.frame;
+    if (!started_) started_ = frame.captured;
+    const double seconds = tracked.run.settings().live
+                               ? std::chrono::duration<double>(frame.captured - *started_).count()
+                           : frame.rate > 0 ? static_cast<double>(frame.index) / frame.rate
+                                            : 0;
+    recorder_->add({frame, {.hands = {tracked.hands.begin(), tracked.hands.end()}}, seconds});
+  }
+
   bool asJson_;
   bool hasNoted_ = false;
   std::string framePath_;
@@ -102,6 +102,8 @@ class Reporter {
   std::vector<Crop> crops_;
   SavedFrame last_;
   std::shared_ptr<const Pipeline> pipeline_;
+  std::optional<Recorder> recorder_;
+  std::optional<std::chrono::steady_clock::time_point> started_;
 };
 
 /// The options that were given, over `settings`.
@@ -148,7 +150,17 @@ Status track(const Arguments& arguments, Reporter& reporter) {
     return --framesLeft > 0;
   };
   const auto warn = [](const std::string& warning) { printMessage("warning", warning); };
-  trackSource(arguments.text("--pipeline", "mediapipe-full"), source, settings, report, warn);
+  const auto trackUntil = [&](const std::stop_token& stop) {
+    try {
+      trackSource(arguments.text("--pipeline", "mediapipe-full"), source, settings, report, warn, stop);
+    } catch (const Cancelled&) {
+      return;  // Ctrl-C is how the recording of a camera ends
+    } catch (const Error&) {
+      reporter.finishRecording();
+      throw;
+    }
+  };
+  arguments.has("--record") ? untilInterrupted(trackUntil) : trackUntil({});
   return Status::Yes;
 }
 
@@ -176,7 +188,8 @@ Command handsCommand() {
        flag("--flip", "Flip each frame before the models see it"),
        single("--save-frame", "FILE",
               "Save the last frame with its settings, for hands FILE or the window to reproduce"),
-       single("--crops", "FILE.npz", "Save what each model was fed on the last frame"), jsonFlag()},
+       single("--crops", "FILE.npz", "Save what each model was fed on the last frame"),
+       single("--record", "FILE.mp4", "Also write the video with the hands drawn on it; Ctrl-C ends it"), jsonFlag()},
       run}
       .with(backendOptions());
 }

@@ -8,6 +8,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output.hpp"
 #include "core/graph/fed_constant.hpp"
+#include "core/graph/named_shape.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/engine/document.hpp"
 #include "core/workbench/engine/node_outputs.hpp"
@@ -22,6 +23,7 @@ struct Summary {
     DType dtype = DType::Unknown;
     DeclaredShape shape;
     Quantization quantization;
+    DeclaredTensor declared;
   };
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
@@ -30,6 +32,7 @@ struct Summary {
   int64_t weights = 0;
   int64_t weightBytes = 0;
   int64_t multiplyAdds = 0;
+  bool hasOpenSizes = false;
 };
 
 Summary::Tensor describe(const Graph& graph, const std::vector<NodeReport>& reports, const Endpoint& endpoint) {
@@ -46,6 +49,7 @@ Summary::Tensor describe(const Graph& graph, const std::vector<NodeReport>& repo
     tensor.quantization = node.outputs[port].quantization;
     if (tensor.quantization && tensor.quantization.zeroPoints.empty()) tensor.quantization.zeroPoints = {0};
   }
+  if (port < std::ssize(graph.node(id).outputs)) tensor.declared = graph.node(id).outputs[port];
   return tensor;
 }
 
@@ -74,6 +78,7 @@ Summary summarize(const Graph& graph, const std::vector<NodeReport>& reports) {
     summary.weights += node.value.size();
     summary.weightBytes += static_cast<int64_t>(node.value.byteSize());
     summary.multiplyAdds += reports[id].multiplyAdds;
+    summary.hasOpenSizes = summary.hasOpenSizes || reports[id].isDeferred();
     if (!reports[id].problem.empty()) summary.problems.emplace(node.op, reports[id].problem);
   }
   return summary;
@@ -81,9 +86,11 @@ Summary summarize(const Graph& graph, const std::vector<NodeReport>& reports) {
 
 Json jsonOf(const std::vector<Summary::Tensor>& tensors) {
   Json list = Json::array();
-  for (const auto& [name, key, dtype, shape, quantization] : tensors) {
+  for (const auto& [name, key, dtype, shape, quantization, declared] : tensors) {
     list.push_back({{"name", name}, {"dtype", dtypeName(dtype)}, {"shape", shape ? Json(*shape) : Json()}});
     if (!key.empty()) list.back()["key"] = key;
+    if (!declared.sizeNames.empty()) list.back()["size_names"] = declared.sizeNames;
+    if (!declared.exactType.empty()) list.back()["exact_type"] = declared.exactType;
     if (quantization) {
       list.back()["quantization"] = {
           {"scales", quantization.scales}, {"zero_points", quantization.zeroPoints}, {"axis", quantization.axis}};
@@ -97,17 +104,26 @@ bool inputsAreGuessed(const Graph& graph) {
                              [&](const Endpoint& input) { return isFedConstant(graph, input.tensor.node); });
 }
 
+std::string multiplyAddsText(const Summary& summary) {
+  if (summary.hasOpenSizes && summary.multiplyAdds == 0) return "depend on the sizes of the inputs";
+  return fmt::format("{:.1f} million{}", static_cast<double>(summary.multiplyAdds) / 1e6,
+                     summary.hasOpenSizes ? " where shapes are known" : "");
+}
+
 void printSummary(const Graph& graph, const Summary& summary) {
   std::vector<std::vector<std::string>> rows{
       {"format", graph.formatName()},
       {"nodes", std::to_string(graph.nodes.size())},
       {"weights", fmt::format("{} in {:.2f} MB", summary.weights, static_cast<double>(summary.weightBytes) / 1e6)},
-      {"multiply-adds", fmt::format("{:.1f} million", static_cast<double>(summary.multiplyAdds) / 1e6)}};
+      {"multiply-adds", multiplyAddsText(summary)}};
   const auto addTensors = [&](const char* role, const std::vector<Summary::Tensor>& tensors) {
-    for (const auto& [name, key, dtype, shape, quantization] : tensors) {
-      rows.push_back({role, fmt::format("{}{}  {} {}{}", name, key.empty() || key == name ? "" : " (" + key + ")",
-                                        dtypeName(dtype), shape ? shapeText(*shape) : "of unknown shape",
-                                        quantizationText(quantization))});
+    for (const auto& [name, key, dtype, shape, quantization, declared] : tensors) {
+      rows.push_back(
+          {role, fmt::format("{}{}  {} {}{}", name, key.empty() || key == name ? "" : " (" + key + ")",
+                             declared.exactType.empty() ? dtypeName(dtype) : declared.exactType,
+                             shape ? namedShapeText(*shape, declared, declared.sizeNames.empty() ? "x" : " x ")
+                                   : "of unknown shape",
+                             quantizationText(quantization))});
     }
   };
   addTensors(inputsAreGuessed(graph) ? "input (guessed, with a default)" : "input", summary.inputs);

@@ -18,7 +18,7 @@ std::string installUntilInterrupted(const std::string& target) {
 
 Status listInstalled() {
   const std::vector<std::vector<std::string>> all = installedRuntimes();
-  if (all.empty()) printMessage("note", "no TensorFlow.js is installed. Name one, as in: install tfjs-wasm@4.22.0");
+  if (all.empty()) printMessage("note", "no runtime is installed. Name one, as in: install tfjs-wasm@4.22.0");
   for (const std::vector<std::string>& names : all) printLine(joined(names, "  "));
   return Status::Yes;
 }
@@ -42,12 +42,11 @@ Status install(const Arguments& arguments) {
 
 Command installCommand() {
   return {"install",
-          "Install a release of TensorFlow.js with npm, to use as a backend",
+          "Install TensorFlow.js, ONNX Runtime or LiteRT with npm, to use as a backend",
           "install tfjs-wasm@4.22.0",
           {single("TARGET", "NAME",
-                  "tfjs-cpu, tfjs-wasm, tfjs-webgl, tfjs-webgpu or tfjs-tensorflow, with @RELEASE; with @FOLDER, only "
-                  "inspect that project's "
-                  "packages (default: list what is installed)"),
+                  "A real backend, such as tfjs-wasm, litert-webgpu or ort-cpu, with @RELEASE; with @FOLDER, only "
+                  "inspect that project's packages (default: list what is installed)"),
            flag("--kernels", "Print the kernels that the backend has registered")},
           install};
 }

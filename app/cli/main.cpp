@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   const std::vector<Command> commands{
       infoCommand(),   runCommand(),     profileCommand(), handsCommand(),   checkCommand(),
       matrixCommand(), compareCommand(), diffCommand(),    explainCommand(), fixCommand(),
-      cutCommand(),    installCommand(), drawCommand(),    reportCommand(),
+      cutCommand(),    shipCommand(),    installCommand(), drawCommand(),    reportCommand(),
   };
   try {
     const Status status = parseAndRun(commands, argc, argv);

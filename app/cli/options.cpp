@@ -83,8 +83,8 @@ std::shared_ptr<const Graph> openModel(const Arguments& arguments, const std::st
 std::vector<Option> backendOptions() {
   return {
       single("--backend", "NAME",
-             "auto (the default), simd, eigen, opencv, reference, or a real TensorFlow.js such as tfjs-wasm@4.22.0 or "
-             "tfjs-wasm@PROJECT"),
+             "auto (the default), simd, eigen, opencv, reference, or an installed runtime such as ort-cpu, "
+             "litert-wasm, tfjs-wasm@4.22.0 or tfjs-wasm@PROJECT"),
       single("--threads", "N", "The number of threads (default: one for each core)"),
       flag("--no-fallback", "Fail, listing every missing kernel, rather than use another backend"),
       flag("--no-fusion", "Give each node a step of its own"),

@@ -15,9 +15,10 @@ namespace {
 
 Json jsonOf(const ProfileRow& row) {
   const RowFigures& now = row.now;
-  Json json = row.step ? Json{{"nodes", row.step->nodes}, {"kernel", row.step->info.kernel}}
+  Json json = row.step ? Json{{"step_name", row.name}, {"nodes", row.step->nodes}, {"kernel", row.step->info.kernel}}
                        : Json{{"name", row.name}, {"steps", now.steps}};
   json.update({{"backend", now.backend},
+               {"time_ms", now.ms},
                {"median_ms", now.medianMs},
                {"p5_ms", now.p5Ms},
                {"p95_ms", now.p95Ms},
@@ -25,6 +26,7 @@ Json jsonOf(const ProfileRow& row) {
                {"gflops", now.gflops},
                {"multiply_adds", now.multiplyAdds},
                {"bytes", now.bytes}});
+  if (row.step) json.update({{"depth", row.step->info.depth}, {"turns", now.turns}});
   if (row.step && now.fellBack) json["fallback_reason"] = row.step->info.fallbackReason;
   if (row.before.frames > 0) json["baseline_median_ms"] = row.before.medianMs;
   return json;
@@ -74,8 +76,9 @@ void hoistUnit(std::vector<std::vector<std::string>>& lines, size_t column, cons
 }
 
 void printProfile(const ProfileTable& table) {
-  // The name goes last but one, since a fused step's is long.
+  // The name goes last but one, since it is long. It says what the ops would.
   std::vector<ProfileColumn> columns = columnsOf(table);
+  std::erase(columns, ProfileColumn::Ops);
   std::rotate(columns.begin(), columns.begin() + 1, columns.end() - 1);
   std::vector<std::vector<std::string>> lines(1);
   for (const ProfileColumn column : columns) lines.front().push_back(titleOf(column, table.grouping));
@@ -88,7 +91,9 @@ void printProfile(const ProfileTable& table) {
     if (cellNumber({}, columns[i])) hoistUnit(lines, i, columns[i] == ProfileColumn::Share ? "%" : " ms");
   }
   printTable(lines);
-  printLine(fmt::format("\n{}: {} · fastest {} ms", settingsText(*table.recording.plan), summaryText(table.recording),
+  printLine(
+      fmt::format("\nAll steps take {} ms: {}", msText(table.rows.front().now.ms), statisticText(table.recording)));
+  printLine(fmt::format("{}: {} · fastest {} ms", settingsText(*table.recording.plan), summaryText(table.recording),
                         msText(summariseFrames(table.recording).minMs)));
   if (const std::string note = timingNote(timingOfInfos(table.recording.plan->steps)); !note.empty()) printLine(note);
   if (table.baseline) {

@@ -121,7 +121,7 @@ std::string textOf(const Repair& repair) {
     lines.push_back(fmt::format("Ops: {} before, {} after. Bytes of weights: {} before, {} after.", repair.before.ops,
                                 repair.after.ops, repair.before.bytes, repair.after.bytes));
   } else {
-    lines.push_back(printableLine(repair.refusal));
+    lines.push_back(printable(repair.refusal));
   }
   if (repair.report) {
     lines.push_back(fmt::format("Checked against {}: {}", repair.report->target, nameOf(repair.report->verdict)));

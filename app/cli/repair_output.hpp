@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/output.hpp"
-#include "core/workbench/repair/repairing.hpp"
+#include "core/workbench/repair/pipeline_repair.hpp"
 
 // The result of a repair or a cut as text and JSON.
 namespace opscope::cli {

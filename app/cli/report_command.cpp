@@ -41,7 +41,8 @@ Status run(const Arguments& arguments) {
   const auto graph = openModel(arguments, path);
   const std::string title = path.substr(path.find_last_of('/', path.size() - 2) + 1);
   content.document = std::make_shared<const Document>(Document{title, path, graph, reportNodes(*graph)});
-  content.subject = std::make_shared<const CheckSubject>(subjectOfModel(title, graph, runRequestOf(*graph, arguments)));
+  content.request = runRequestOf(*graph, arguments);
+  content.subject = std::make_shared<const CheckSubject>(subjectOfModel(title, graph, content.request));
   if (content.targets.empty()) content.targets = usualTargets(*content.document);
   const Status status = addProfile(content, arguments);
   writeFileAtomically(out, htmlReport(content));
@@ -53,7 +54,7 @@ Status run(const Arguments& arguments) {
 Command reportCommand() {
   return Command{
       "report",
-      "Write one HTML page with a model's findings, profile and graph",
+      "Write one HTML page with a model's runtimes, findings, profile and graph",
       "report model.json --target tfjs-wasm@3.3.0 --out report.html",
       {modelArgument(), required(single("--out", "FILE", "The .html file to write")),
        repeated("--target", "TARGET", "A runtime to check, as in check (default: the usual ones for the format)"),

@@ -60,6 +60,9 @@ void prepareTryout(const Arguments& arguments, RepairRequest& request) {
 
 std::shared_ptr<const Repair> repairOf(const Arguments& arguments, RepairRequest request) {
   auto graph = openModel(arguments, arguments.text("MODEL"));
+  // Where a folder's usual format cannot hold the model, it keeps its own.
+  if (request.writer != nullptr && !request.writer->fileType().isOneFile && !refusalOf(*graph, request).empty())
+    request.writer = nullptr;
   request.tensors = runRequestOf(*graph, arguments);
   if (arguments.has("--pin")) graph = pinnedModel(*graph, arguments, request.tensors);
   prepareTryout(arguments, request);
@@ -102,12 +105,12 @@ Status cut(const Arguments& arguments) {
 
 Command fixCommand() {
   return Command{"fix",
-                 "Rewrite a model so that it runs on a runtime, and prove the result",
+                 "Convert or repair a model so that it runs on a runtime, and prove the result",
                  "fix model.json --target tfjs-wasm@3.3.0 --out fixed",
                  {single("MODEL", "PATH", "A model's file, folder or archive"),
                   single("--pipeline", "NAME",
                          "handpose, hand-pose-detection or a file: write kernels.js for the library's calls"),
-                  required(single("--target", "TARGET", "The runtime, such as tfjs-wasm@3.3.0 or tensorflow")),
+                  required(single("--target", "TARGET", "The runtime, such as tfjs-wasm@3.3.0, ort-cpu or tflite")),
                   required(single("--out", "DIR", "The folder to write to")), runFlag()},
                  fix}
       .with(rewriteOptions())
@@ -116,14 +119,13 @@ Command fixCommand() {
 }
 
 Command cutCommand() {
-  return Command{
-      "cut",
-      "Save the part of a model between some tensors",
-      "cut inception.pb --input Mul:0 --output softmax:0 --fold-batch-norms --out part.pb",
-      {modelArgument(),
-       required(single("--out", "PATH", "A .pb file for a GraphDef; a folder or a .json file for TensorFlow.js")),
-       flag("--drop-debug-ops", "Take out assertions, prints and checks for NaN")},
-      cut}
+  return Command{"cut",
+                 "Save the part of a model between some tensors",
+                 "cut inception.pb --input Mul:0 --output softmax:0 --fold-batch-norms --out part.pb",
+                 {modelArgument(),
+                  required(single("--out", "PATH", "An .onnx, .tflite or .pb file, or a folder for TensorFlow.js")),
+                  flag("--drop-debug-ops", "Take out assertions, prints and checks for NaN")},
+                 cut}
       .with(rewriteOptions())
       .with(limitOptions());
 }

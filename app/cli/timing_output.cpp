@@ -7,6 +7,7 @@ namespace opscope::cli {
 void addTiming(Json& json, const Timing& timing) {
   if (!timing.renderer.empty()) json.update({{"renderer", timing.renderer}, {"software_rendering", timing.isSoftware}});
   if (timing.isTotalOnly) json["total_only"] = true;
+  if (timing.isSampled) json["sampled"] = true;
 }
 
 void printTimingNote(const Timing& timing) {

@@ -5,7 +5,7 @@
 
 namespace opscope::cli {
 
-/// Adds "renderer", "software_rendering" and "total_only" to an object that holds times, where they apply.
+/// Adds "renderer", "software_rendering", "total_only" and "sampled" to an object of times, where they apply.
 void addTiming(Json& json, const Timing& timing);
 /// Prints the note on those times, where they need one.
 void printTimingNote(const Timing& timing);

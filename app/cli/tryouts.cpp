@@ -12,8 +12,9 @@ Option runFlag() {
 
 RealRuntime installedForTryout(const std::string& name) {
   RealRuntime runtime;
-  const auto progress = [](const std::string& line) { printMessage("note", line); };
-  untilInterrupted([&](const std::stop_token& stop) { runtime = madeReady(name, progress, stop); });
+  // npm's own lines would bury the answer. The `install` command shows them.
+  if (needsInstall(whyNotTried(name))) printMessage("note", "installing " + name + " with npm");
+  untilInterrupted([&](const std::stop_token& stop) { runtime = madeReady(name, {}, stop); });
   return runtime;
 }
 

@@ -21,7 +21,7 @@ bool hasDisplay(std::span<char*> arguments) {
 
 void declareOptions(QCommandLineParser& parser) {
   parser.setApplicationDescription(
-      "Shows which backends can run a model, and where its time goes.\n\n"
+      "Shows where a model will run, fixes it, and finds where its time goes.\n\n"
       "Examples:\n"
       "  opscope --source demo --backend simd\n"
       "  opscope model.json --target tfjs-wasm@3.3.0");
@@ -30,7 +30,7 @@ void declareOptions(QCommandLineParser& parser) {
   parser.addPositionalArgument("MODEL", "A model to open. Without one, hands are tracked.", "[MODEL]");
   parser.addOptions({{"pipeline", "mediapipe-full, mediapipe-lite, handpose or a file.", "P"},
                      {"source", "A camera (0, /dev/video0), a video, an image, a folder of images or demo.", "S"},
-                     {"backend", "auto, simd, eigen, opencv, reference, or a TensorFlow.js such as tfjs-wasm.", "B"},
+                     {"backend", "auto, simd, eigen, opencv, reference, or an installed runtime such as ort-cpu.", "B"},
                      {"target", "A runtime to check against, such as tfjs-wasm@3.3.0. May be repeated.", "T"}});
 }
 

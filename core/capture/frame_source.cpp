@@ -70,7 +70,7 @@ class Source : public FrameSource {
     Tensor pixels = nextPixels(stop);
     wasSought_ = false;
     if (!pixels) return std::nullopt;
-    return Frame{std::move(pixels), count_++, Clock::now(), position_++, file_};
+    return Frame{std::move(pixels), count_++, Clock::now(), position_++, file_, length(), 1 / frameTime().count()};
   }
   std::string name() const final { return name_; }
   bool isLive() const override { return false; }
@@ -86,6 +86,7 @@ class Source : public FrameSource {
  protected:
   /// The frame at `position_`, which it may first set back. Absent at the end.
   virtual Tensor nextPixels(const std::stop_token& stop) = 0;
+  virtual int64_t length() const { return 0; }
   virtual Seconds frameTime() const { return Seconds(1 / reader_->framesPerSecond()); }
 
   Tensor read() { return readPixels(*reader_, settings_.rotation, pool_); }
@@ -160,6 +161,9 @@ class Film : public Source {
   bool canSeek() const override { return true; }
 
  private:
+  /// A file's header may be wrong, so what was counted wins.
+  int64_t length() const override { return counted_ > 0 ? counted_ : reader_->statedFrames(); }
+
   void rewind() {
     reader_ = open_();
     recent_ = {reader_ ? read() : Tensor()};
@@ -173,6 +177,7 @@ class Film : public Source {
     while (decoded_ <= position_) {
       if (stop.stop_requested()) return {};
       if (decodeOne()) continue;
+      counted_ = decoded_;
       if (atEnd_) std::exchange(atEnd_, {})(decoded_);
       if (!settings_.playback) return {};
       position_ = 0;
@@ -204,6 +209,7 @@ class Film : public Source {
   int64_t decoded_ = 0;        ///< how many frames the reader has given
   std::deque<Tensor> recent_;  ///< the last of them
   int64_t mostRecent_ = 1;
+  int64_t counted_ = 0;  ///< all of its frames, once the end has been reached
 };
 
 class ImageSource : public Source {
@@ -272,6 +278,7 @@ class FolderSource : public Source {
   bool canSeek() const override { return true; }
 
  private:
+  int64_t length() const override { return std::ssize(images_); }
   Seconds frameTime() const override { return kSlideTime; }
 
   Tensor nextPixels(const std::stop_token& stop) override {

@@ -18,6 +18,8 @@ struct Frame {
   std::chrono::steady_clock::time_point captured;
   int64_t position = 0;  ///< its number in the file. Unlike `index`, it goes back with a seek or a new start.
   std::string file;      ///< the image's name, where the source is a folder
+  int64_t length = 0;    ///< how many frames the video or folder has, as far as is known; else 0
+  double rate = 0;       ///< the frames per second at which its source plays
 
   int width() const { return static_cast<int>(pixels.dim(2)); }
   int height() const { return static_cast<int>(pixels.dim(1)); }

@@ -1,1 +1,1 @@
-opscope_library(catalog USES formats framework tensorflow tfjs tflite)
+opscope_library(catalog USES formats framework graph keras onnx tensorflow tfjs tflite)

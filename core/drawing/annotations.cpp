@@ -31,6 +31,12 @@ std::string_view glyphOf(Answer answer) {
   return std::array{"–", "✓", "↪", "?", "!", "✗"}[static_cast<size_t>(answer)];
 }
 
+Color colorOf(Answer answer, const Palette& palette) {
+  return std::array{
+      palette.muted, palette.good, palette.accent, palette.series[1], palette.warning, palette.bad}[static_cast<size_t>(
+      answer)];
+}
+
 CardStatus statusOf(const Scene& scene, const Card& card, const Annotations& annotations) {
   CardStatus status;
   double tintedMs = 0;
@@ -56,6 +62,17 @@ Color colorOf(const Card& card, const CardStatus& status, const Annotations& ann
   Color color = status.faults > 0 ? palette.bad : palette.seriesAt(static_cast<size_t>(card.kind));
   if (!annotations.colors.empty()) color = status.tint;
   if (color == kNoColor || card.form == Card::Form::Connector) color = blend(palette.border, palette.edge, 0.5);
+  return status.isDimmed ? palette.faded(color) : color;
+}
+
+Color tileColorOf(const Card& card, const CardStatus& status, const Annotations& annotations, const Palette& palette) {
+  const Color own = colorOf(card, status, annotations, palette);
+  if (!annotations.colors.empty() || status.faults > 0) return own;
+  if (annotations.slowestMs <= 0) return blend(own, palette.canvas, 0.5);  // so that what fails stands out
+  // A node that is fused into a step shares that step's colour.
+  const double ms = std::max(status.ms, annotations.timeOf(annotations.timeOf(card.node).lead).ms);
+  const double fraction = std::clamp(ms / annotations.slowestMs, 0.0, 1.0);
+  const Color color = blend(palette.border, palette.heat(fraction), ms < 0 ? 0 : std::min(0.15 + 1.4 * fraction, 1.0));
   return status.isDimmed ? palette.faded(color) : color;
 }
 

@@ -80,17 +80,8 @@ class Arranger {
         corner, {origin.x + geometry.width + kRegionPadding, origin.y + geometry.height + kRegionPadding});
     if (isFirst) scene_.entry = part.region.entry;
     scene_.bounds = scene_.bounds.united(part.region.box);
+    part.region.number = scene_.regions.size();
     if (isRegion) scene_.regions.push_back(std::move(part.region));
-  }
-
-  void index() {
-    std::vector<Rect> boxes;
-    boxes.reserve(scene_.cards.size());
-    for (const Card& card : scene_.cards) boxes.push_back(card.box);
-    scene_.cardIndex = BoxIndex(boxes);
-    boxes.clear();
-    for (const Edge& edge : scene_.edges) boxes.push_back(boundsOf(edge));
-    scene_.edgeIndex = BoxIndex(boxes);
   }
 
  private:
@@ -148,12 +139,22 @@ class Arranger {
 
 }  // namespace
 
+void indexScene(Scene& scene) {
+  std::vector<Rect> boxes;
+  boxes.reserve(scene.cards.size());
+  for (const Card& card : scene.cards) boxes.push_back(card.box);
+  scene.cardIndex = BoxIndex(boxes);
+  boxes.clear();
+  for (const Edge& edge : scene.edges) boxes.push_back(boundsOf(edge));
+  scene.edgeIndex = BoxIndex(boxes);
+}
+
 void arrangeParts(Scene& scene, std::vector<Part> parts, const std::stop_token& stop) {
   Arranger arranger(scene, stop);
   for (size_t index = 0; index < parts.size(); ++index) {
     if (!parts[index].cards.empty()) arranger.place(parts[index], index > 0);
   }
-  arranger.index();
+  indexScene(scene);
   scene.landmarks = findLandmarks(scene);
 }
 

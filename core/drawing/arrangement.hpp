@@ -14,5 +14,7 @@ struct Part {
 /// Gives the scene's cards and edges their places, with the parts side by side, and indexes them. The first part is
 /// the main graph.
 void arrangeParts(Scene& scene, std::vector<Part> parts, const std::stop_token& stop);
+/// After its cards or edges have moved.
+void indexScene(Scene& scene);
 
 }  // namespace opscope::drawing

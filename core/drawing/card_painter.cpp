@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/drawing/badges.hpp"
+
 namespace opscope::drawing {
 namespace {
 
@@ -29,6 +31,7 @@ class CardPainter {
         isSelected_(&card == view.selected),
         colors_(status_.isDimmed && !isSelected_ ? faded : painting.palette),
         color_(colorOf(card, status_, annotations_, painting.palette)),
+        tileColor_(tileColorOf(card, status_, annotations_, painting.palette)),
         inner_(card.box.grown(-Card::kPadding, 0)) {}
 
   void paint(bool isDetailed) {
@@ -82,7 +85,7 @@ class CardPainter {
   }
 
   void paintFromAfar() {
-    const Color color = blend(colors_.card, color_, isTinted() ? 0.5 : 0.3);
+    const Color color = blend(colors_.card, tileColor_, 0.55);
     isSelected_ || status_.faults > 0 ? paintFrame(kRadius, color) : fill(card_.box, kRadius, color);
     std::string note = card_.members.empty() ? "" : std::to_string(card_.members.size()) + " nodes";
     if (status_.ms >= 0 && card_.hasBadges()) note = timeText(status_.ms);
@@ -117,19 +120,24 @@ class CardPainter {
     if (canFold) paintButton(card_.foldBox(), "−");
     const Rect detail{inner_.x, band.bottom() + 2, inner_.width, Card::kDetailHeight};
     surface_.label(detail, card_.detail, kSmallFont, colors_.muted, Align::Left);
-    for (int i = 0; i < std::min<int64_t>(scene_.badgeCount, std::ssize(annotations_.columns)); ++i) paintBadge(i);
+    for (const ShownBadge& badge : badgesOf(scene_, card_, annotations_))
+      badge.isTarget ? paintTarget(badge) : paintBackend(badge);
     paintFooter({inner_.x, box.bottom() - Card::kFooterHeight, inner_.width, Card::kFooterHeight - 3});
     paintShape();
   }
 
-  void paintBadge(int column) {
-    const auto [answer, isRunning] = badgeOf(card_, annotations_, column);
-    const Color color = std::array{colors_.muted,     colors_.good,    colors_.accent,
-                                   colors_.series[1], colors_.warning, colors_.bad}[static_cast<size_t>(answer)];
-    const Rect box = card_.badgeBox(column);
-    fill(box, 5, isRunning ? color : blend(colors_.card, color, 0.12));
-    const std::string text = std::string(glyphOf(answer)) + ' ' + annotations_.columns[column].label;
-    surface_.label(box, text, kTagFont, isRunning ? colors_.card : color, Align::Center);
+  /// Only an exception is loud.
+  void paintTarget(const ShownBadge& badge) {
+    const Color color = colorOf(badge.answer, colors_);
+    const bool fails = badge.answer == Answer::No;
+    fill(badge.box, 5, fails ? color : blend(colors_.card, color, badge.answer > Answer::Yes ? 0.2 : 0.08));
+    surface_.label(badge.box, badge.text, kTagFont, fails ? colors_.card : color, Align::Center);
+  }
+
+  void paintBackend(const ShownBadge& badge) {
+    if (badge.isRunning) surface_.box(badge.box.grown(-1), 5, kNoColor, {blend(colors_.card, colors_.accent, 0.6)});
+    const Color color = badge.isRunning ? colors_.accent : badge.answer == Answer::No ? colors_.warning : colors_.muted;
+    surface_.label(badge.box, badge.text, badge.isRunning ? kTagFont : kSmallFont, color, Align::Center);
   }
 
   /// Beside the edges that leave the card, on the side with more room.
@@ -186,7 +194,15 @@ class CardPainter {
       return std::to_string(status_.faults) + (status_.faults == 1 ? " node fails" : " nodes fail");
     if (const std::string& problem = scene_.source.nodes[card_.node].problem; !problem.empty()) return problem;
     for (const Column& column : annotations_.columns) {
-      if (const auto cause = column.causes.find(card_.node); cause != column.causes.end()) return cause->second;
+      if (const auto cause = column.causes.find(card_.node); cause != column.causes.end()) return cause->second.text;
+    }
+    return {};
+  }
+
+  std::string_view slowRank() const {
+    constexpr std::array kRanks{"slowest", "2nd slowest", "3rd slowest"};
+    for (size_t rank = 0; rank < std::min(kRanks.size(), annotations_.slowest.size()); ++rank) {
+      if (annotations_.slowest[rank].lead == card_.node) return kRanks[rank];
     }
     return {};
   }
@@ -201,7 +217,7 @@ class CardPainter {
     if (status_.ms < 0 && std::ranges::none_of(card_.nodes(), leadsAStep)) {
       NodeId lead = kNoNode;
       for (const NodeId id : card_.nodes()) lead = std::max(lead, annotations_.timeOf(id).lead);
-      return tag("↑ fused into " + scene_.source.graph->node(lead).op, colors_.accent);
+      return tag("↑ fused into " + scene_.source.graph->node(lead).op, colors_.muted);
     }
     // A scope is measured against the whole model, and a step against the slowest one.
     const bool isScope = card_.group != kNoGroup && scene_.grouping.groups[card_.group].kind != Group::Kind::Step;
@@ -209,7 +225,8 @@ class CardPainter {
     const double fraction = whole > 0 ? status_.ms / whole : 0;
     const int32_t fused = annotations_.timeOf(card_.node).fusedNodes;
     if (isScope && status_.ms >= 0) tag(std::to_string(std::lround(100 * fraction)) + '%', colors_.muted);
-    if (!isScope && fused > 0) tag(std::to_string(fused + 1) + " fused", colors_.accent);
+    if (const std::string_view rank = slowRank(); !isScope && !rank.empty()) tag(std::string(rank), colors_.heat(1));
+    if (!isScope && fused > 0) tag(std::to_string(fused + 1) + " fused", colors_.muted);
     if (status_.ms < 0) return paintFigure(footer, "idle", colors_.muted, 0, kNoColor);
     paintFigure(footer, timeText(status_.ms), colors_.text, fraction, colors_.heat(fraction));
   }
@@ -222,6 +239,7 @@ class CardPainter {
   bool isSelected_;
   const Palette& colors_;
   Color color_;
+  Color tileColor_;
   Rect inner_;
 };
 

@@ -9,11 +9,6 @@ constexpr double kGap = 10;
 constexpr double kShortest = 2;
 constexpr size_t kMostAttempts = 200;
 
-Rect onScreen(const Rect& box, const View& view) {
-  return {(box.x - view.visible.x) * view.zoom, (box.y - view.visible.y) * view.zoom, box.width * view.zoom,
-          box.height * view.zoom};
-}
-
 /// Whether cards stand where the label of this box would go. Moved past them, it would seem to be theirs.
 bool hasNeighbours(const Scene& scene, const Rect& box, double zoom) {
   const Rect line{box.right() + 1, box.center().y, (kLabelWidth + kGap) / zoom, 0};
@@ -23,7 +18,7 @@ bool hasNeighbours(const Scene& scene, const Rect& box, double zoom) {
 /// A bracket along a scope's right side, and its name. Returns false where that would hide something.
 bool paintLandmark(const Painting& painting, const View& view, const Landmark& landmark, std::vector<Rect>& taken) {
   const Rect shown = landmark.box.cutTo(view.visible);
-  const Rect box = onScreen(shown, view);
+  const Rect box = view.onScreen(shown);
   const Rect label{box.right() + kGap + 6, box.center().y - kLabelHeight / 2, kLabelWidth, kLabelHeight};
   const Rect bracket{box.right() + kGap, box.y + 1, 2, box.height - 2};
   const auto collides = [&](const Rect& other) { return other.intersects(label) || other.intersects(bracket); };

@@ -4,7 +4,6 @@
 
 #include "core/drawing/card_painter.hpp"
 #include "core/drawing/edge_path.hpp"
-#include "core/drawing/svg_surface.hpp"
 
 namespace opscope::drawing {
 namespace {
@@ -23,30 +22,30 @@ constexpr double kMostHairlinePixels = 600'000;
 void paintRegions(const Painting& painting, const View& view, double pixel) {
   const Palette& palette = painting.palette;
   const bool isFar = pixel > 1 / View::kTitleZoom;
-  for (size_t i = 0; i < painting.scene.regions.size(); ++i) {
-    const Region& region = painting.scene.regions[i];
+  for (const Region& region : painting.scene.regions) {
+    const Color color = palette.seriesAt(region.number);
     const Rect box = region.box.cutTo(view.visible.grown(40));  // a dashed outline costs by its whole length
     if (box.isEmpty() || box.width < 2 * pixel) continue;
-    painting.surface.box(box, isFar ? 0 : 12, blend(palette.canvas, palette.seriesAt(i), kRegionTint),
-                         {withAlpha(palette.seriesAt(i), 0.45), 0, region.isConditional && !isFar});
+    painting.surface.box(box, isFar ? 0 : 12, blend(palette.canvas, color, kRegionTint),
+                         {withAlpha(color, 0.45), 0, region.isConditional && !isFar});
   }
 }
 
 /// The header stays in view while any of its region does.
-void paintRegionHeader(const Painting& painting, const View& view, size_t index) {
+void paintRegionHeader(const Painting& painting, const View& view, const Region& region) {
   const Palette& palette = painting.palette;
-  const Region& region = painting.scene.regions[index];
   const Rect shown = region.box.cutTo(view.visible);
   if (shown.width < 90 || shown.height < 2 * Region::kHeaderHeight) return;
   const Rect box{shown.x + 6, shown.y + 6, shown.width - 12, Region::kHeaderHeight - 6};
-  const Color color = palette.seriesAt(index);
+  const Color color = palette.seriesAt(region.number);
   if (region.box.y < view.visible.y) {
     painting.surface.box({box.x, box.y - 7, box.width, box.height}, 0, blend(palette.canvas, color, kRegionTint), {});
   }
   painting.surface.box(box, 8, blend(palette.canvas, color, 0.16), {});
   const Rect line{box.x + 12, box.y + 5, box.width - 24, 18};
-  painting.surface.label(line, std::to_string(index + 1) + "  " + region.name, kTitleFont, palette.text, Align::Left);
-  painting.surface.label(line.moved(0, 16), region.caption, kSmallFont, blend(palette.muted, color, 0.5), Align::Left);
+  painting.surface.label(line, region.name, kTitleFont, palette.text, Align::Left);
+  painting.surface.label(line.moved(0, 16), region.isContinued ? "continued" : region.caption, kSmallFont,
+                         blend(palette.muted, color, 0.5), Align::Left);
 }
 
 /// Roughly how long the edges are on the screen, from a sample of them.
@@ -169,39 +168,41 @@ class Coverage {
 };
 
 /// What stands out is painted last and larger, so that one such card shows among thousands.
-void paintBlocks(const Painting& painting, const View& view, Point pixel) {
+void paintTiles(const Painting& painting, const View& view, double pixel) {
   const auto& [surface, scene, annotations, palette] = painting;
   constexpr uint8_t kFaultRank = 4;
   std::array<std::vector<std::pair<Rect, Color>>, kFaultRank + 1> ranked;
-  Coverage coverage(view.visible, {3 * pixel.x, 2 * pixel.y});
+  Coverage coverage(view.visible, {3 * pixel, 2 * pixel});
   for (const int32_t index : scene.cardIndex.within(view.visible)) {
     const Card& card = scene.cards[index];
     const CardStatus status = statusOf(scene, card, annotations);
     const bool showsFault = status.faults > 0 && annotations.colors.empty();
-    const uint8_t rank = status.isDimmed ? 1 : showsFault ? kFaultRank : status.tint != kNoColor ? 3 : 2;
+    const bool standsOut = status.tint != kNoColor || status.ms > annotations.slowestMs / 2;
+    const uint8_t rank = status.isDimmed ? 1 : showsFault ? kFaultRank : standsOut ? 3 : 2;
     if (!coverage.claim(card.box.center(), rank)) continue;
-    const Rect least =
-        Rect{card.box.center().x, card.box.center().y, 0, 0}.grown((rank == kFaultRank ? 4 : 2) * pixel.x, pixel.y);
-    ranked[rank].emplace_back(card.box.united(least), colorOf(card, status, annotations, palette));
+    const Rect middle{card.box.center().x, card.box.center().y, 0, 0};
+    const Rect tile = rank == kFaultRank ? card.box.grown(2 * pixel).united(middle.grown(7 * pixel, 5 * pixel))
+                                         : card.box.united(middle.grown(2 * pixel, pixel));
+    ranked[rank].emplace_back(tile, tileColorOf(card, status, annotations, palette));
   }
-  for (const auto& blocks : ranked) {
-    for (const auto& [box, color] : blocks) surface.box(box, 0, color, {});
+  for (const auto& tiles : ranked) {
+    for (const auto& [box, color] : tiles) surface.box(box, 0, color, {});
   }
+}
+
+void paintFromAfar(const Painting& painting, const View& view) {
+  const double pixel = 1 / view.zoom;
+  paintRegions(painting, view, pixel);
+  if (view.zoom >= kEdgesZoom) paintHairlines(painting, view, painting.scene.edgeIndex.within(view.visible));
+  paintTiles(painting, view, pixel);
+  if (view.selected)
+    painting.surface.box(view.selected->box.grown(4 * pixel), 0, kNoColor, {painting.palette.text, 2 * pixel});
 }
 
 }  // namespace
 
-void paintOverview(const Painting& painting, const View& view, Point pixel) {
-  paintRegions(painting, view, pixel.x);
-  if (pixel.x <= 1 / kEdgesZoom) paintHairlines(painting, view, painting.scene.edgeIndex.within(view.visible));
-  paintBlocks(painting, view, pixel);
-  if (!view.selected) return;
-  painting.surface.box(view.selected->box.grown(4 * pixel.x, 4 * pixel.y), 0, kNoColor,
-                       {painting.palette.text, 2 * pixel.x});
-}
-
 void paintScene(const Painting& painting, const View& view) {
-  if (view.zoom < View::kTitleZoom) return paintOverview(painting, view, {1 / view.zoom, 1 / view.zoom});
+  if (view.zoom < View::kTitleZoom) return paintFromAfar(painting, view);
   paintRegions(painting, view, 1 / view.zoom);
   paintEdges(painting, view);
   const Palette faded = painting.palette.faded();
@@ -213,15 +214,7 @@ void paintScene(const Painting& painting, const View& view) {
   }
   if (view.selected && view.selected->box.intersects(view.visible.grown(kOverhang)))
     paintCard(painting, faded, view, *view.selected);
-  for (size_t i = 0; i < painting.scene.regions.size(); ++i) paintRegionHeader(painting, view, i);
-}
-
-std::string sceneAsSvg(const Scene& scene, const Annotations& annotations, const Palette& palette,
-                       std::string_view title) {
-  const Rect page = scene.bounds.grown(8);
-  SvgSurface surface(page, title, palette.canvas);
-  paintScene({surface, scene, annotations, palette}, {.visible = page});
-  return std::move(surface).finish();
+  for (const Region& region : painting.scene.regions) paintRegionHeader(painting, view, region);
 }
 
 }  // namespace opscope::drawing

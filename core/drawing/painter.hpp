@@ -9,12 +9,17 @@ namespace opscope::drawing {
 struct View {
   /// Below this zoom a card shows only its title, and below the next only its colour.
   static constexpr double kDetailZoom = 0.5;
-  static constexpr double kTitleZoom = 0.2;
+  static constexpr double kTitleZoom = 0.3;
 
   Rect visible;
   double zoom = 1;
   const Card* selected = nullptr;
   bool isHurried = false;  ///< a frame on the screen, which thins out edges where thousands are in view
+
+  /// In pixels, from the view's corner.
+  Rect onScreen(const Rect& box) const {
+    return {(box.x - visible.x) * zoom, (box.y - visible.y) * zoom, box.width * zoom, box.height * zoom};
+  }
 };
 
 /// All that goes into a picture.
@@ -26,15 +31,10 @@ struct Painting {
 };
 
 void paintScene(const Painting& painting, const View& view);
-/// Cards as blocks of colour. `pixel` is the size of one in the scene, which in a minimap is not square.
-void paintOverview(const Painting& painting, const View& view, Point pixel);
 
-/// Names the scopes beside an overview. Its text does not shrink with the scene, so the surface's unit is a pixel, with
-/// the view's corner at the origin.
+/// These two label a scene from afar. Their text does not shrink with it, so the surface's unit is a pixel, with the
+/// view's corner at the origin. Landmarks name the scopes, and callouts the regions, the slowest steps and what fails.
 void paintLandmarks(const Painting& painting, const View& view);
-
-/// The whole scene in full detail, with its labels as text.
-std::string sceneAsSvg(const Scene& scene, const Annotations& annotations, const Palette& palette,
-                       std::string_view title);
+void paintCallouts(const Painting& painting, const View& view);
 
 }  // namespace opscope::drawing

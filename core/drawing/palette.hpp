@@ -21,8 +21,8 @@ struct Palette {
   std::array<Color, 7> series;
 
   Color seriesAt(size_t index) const { return series[index % series.size()]; }
-  /// From calm at 0 to alarming at 1.
-  Color heat(double fraction) const { return fraction < 0.4 ? accent : fraction < 0.75 ? series[3] : bad; }
+  /// From calm at 0 to hot at 1. Red is kept for what fails.
+  Color heat(double fraction) const { return fraction < 0.6 ? accent : series[3]; }
   /// Faded into the canvas, for what is dimmed.
   Color faded(Color color) const { return blend(color, canvas, 0.74); }
   Palette faded() const;

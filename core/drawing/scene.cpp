@@ -1,17 +1,10 @@
 #include "core/drawing/scene.hpp"
 
-#include <array>
-
 namespace opscope::drawing {
 namespace {
 
-constexpr std::array<double, 4> kBadgeWidths{54, 57, 67, 43};  // the backends' row; the longer names come in the middle
-constexpr int kBackendBadges = kBadgeWidths.size();
-constexpr int kTargetsInRow = 2;
 constexpr double kBadgeHeight = 18;
 constexpr double kBadgeGap = 3;
-
-int rowOfBadge(int column) { return column < kBackendBadges ? 0 : 1 + (column - kBackendBadges) / kTargetsInRow; }
 
 double offsetOfRow(const Card& card, int row) {
   return Card::kTitleHeight + (card.detail.empty() ? 0 : Card::kDetailHeight) + row * (kBadgeHeight + kBadgeGap);
@@ -19,19 +12,12 @@ double offsetOfRow(const Card& card, int row) {
 
 }  // namespace
 
-double Card::heightFor(int badgeCount) const {
-  return offsetOfRow(*this, rowOfBadge(badgeCount - 1) + 1) + kFooterHeight;
-}
+int targetRowsFor(size_t targetCount) { return targetCount == 0 ? 0 : targetCount <= 3 ? 1 : 2; }
 
-Rect Card::badgeBox(int column) const {
-  const double top = box.y + offsetOfRow(*this, rowOfBadge(column));
-  double left = box.x + kPadding;
-  if (column >= kBackendBadges) {
-    constexpr double kPitch = (kWidth - 2 * kPadding + kBadgeGap) / kTargetsInRow;
-    return {left + (column - kBackendBadges) % kTargetsInRow * kPitch, top, kPitch - kBadgeGap, kBadgeHeight};
-  }
-  for (int i = 0; i < column; ++i) left += kBadgeWidths[i] + kBadgeGap;
-  return {left, top, kBadgeWidths[column], kBadgeHeight};
+double Card::heightFor(int targetRows) const { return offsetOfRow(*this, targetRows + 1) + kFooterHeight; }
+
+Rect Card::badgeRow(int row) const {
+  return {box.x + kPadding, box.y + offsetOfRow(*this, row), kWidth - 2 * kPadding, kBadgeHeight};
 }
 
 const Card* Scene::cardAt(Point point) const {

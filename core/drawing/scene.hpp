@@ -46,8 +46,9 @@ struct Card {
   bool hasBadges() const { return form == Form::Op || form == Form::Group; }
   bool canUnfold() const { return form == Form::Group || hidesConstants; }
   std::span<const NodeId> nodes() const { return members.empty() ? std::span(&node, 1) : std::span(members); }
-  double heightFor(int badgeCount) const;
-  Rect badgeBox(int column) const;
+  double heightFor(int targetRows) const;
+  /// The targets' rows come first, and then the one of our own backends.
+  Rect badgeRow(int row) const;
   /// The button that unfolds a group, or the constants of a selected card.
   Rect unfoldBox() const { return {box.right() - 26, box.y + 5, 20, 20}; }
   /// The button on a selected card that folds its constants, or else the group around it.
@@ -69,7 +70,9 @@ struct Region {
   std::string caption;
   bool isConditional = false;
   Rect box;
-  Point entry;  ///< the top middle of its first card
+  Point entry;               ///< the top middle of its first card
+  size_t number = 0;         ///< from 0, in the order in which the regions run
+  bool isContinued = false;  ///< a later piece of a region that is wrapped
 };
 
 /// The place of a name scope or a region, which labels the graph from afar.
@@ -88,7 +91,8 @@ struct Scene {
   std::vector<Landmark> landmarks;  ///< the outer ones first
   std::vector<NodeId> hostOf;       ///< by NodeId: itself, or for a folded constant one of its readers, or kNoNode
   std::vector<int32_t> cardOf;      ///< by NodeId: the card that holds its host, or -1
-  int badgeCount = 0;               ///< the cards have room for so many
+  int targetRows = 0;               ///< of badges, on each card
+  bool isWrapped = false;
   Rect bounds;
   Point entry;  ///< where reading starts
   BoxIndex cardIndex;
@@ -102,7 +106,10 @@ struct Scene {
   bool canFold(const Card& card) const { return card.showsConstants || card.isUnfolded || groupAround(card); }
 };
 
+/// How many rows of badges the cards have for so many targets.
+int targetRowsFor(size_t targetCount);
+
 /// Slow for a large model, so call it off the GUI thread. Throws Cancelled when asked to stop.
-Scene buildScene(Source source, int badgeCount, const Folding& folding = {}, const std::stop_token& stop = {});
+Scene buildScene(Source source, int targetRows, const Folding& folding = {}, const std::stop_token& stop = {});
 
 }  // namespace opscope::drawing

@@ -46,8 +46,8 @@ std::vector<Part> partsOf(const Source& source) {
 
 class SceneBuilder {
  public:
-  SceneBuilder(Source source, int badgeCount, const Folding& folding)
-      : scene_{.source = std::move(source), .badgeCount = badgeCount},
+  SceneBuilder(Source source, int targetRows, const Folding& folding)
+      : scene_{.source = std::move(source), .targetRows = targetRows},
         graph_(*scene_.source.graph),
         folding_(folding),
         parts_(partsOf(scene_.source)) {}
@@ -306,7 +306,7 @@ class SceneBuilder {
       if (card.form == Card::Form::Group) {
         scene_.grouping.groups[card.group].kind == Group::Kind::Step ? describeStep(card) : describeScope(card);
       }
-      if (card.hasBadges()) card.box = {0, 0, Card::kWidth, card.heightFor(scene_.badgeCount)};
+      if (card.hasBadges()) card.box = {0, 0, Card::kWidth, card.heightFor(scene_.targetRows)};
     }
   }
 
@@ -325,8 +325,8 @@ class SceneBuilder {
 
 }  // namespace
 
-Scene buildScene(Source source, int badgeCount, const Folding& folding, const std::stop_token& stop) {
-  return SceneBuilder(std::move(source), badgeCount, folding).build(stop);
+Scene buildScene(Source source, int targetRows, const Folding& folding, const std::stop_token& stop) {
+  return SceneBuilder(std::move(source), targetRows, folding).build(stop);
 }
 
 }  // namespace opscope::drawing

@@ -125,6 +125,7 @@ double SvgSurface::label(const Rect& rect, std::string_view text, Font font, Col
   if (text.empty()) return 0;
   std::u32string shown = decoded(text);
   const double width = elide(shown, font, rect.width);
+  if (color == kNoColor) return width;
   out_ += "<text";
   writeAttribute("x", align == Align::Left ? rect.x : align == Align::Right ? rect.right() : rect.center().x);
   writeAttribute("y", rect.center().y + font.pixels * kCapHeight / 2);

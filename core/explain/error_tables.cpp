@@ -11,16 +11,34 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// A field holds one text or a list of them. "@name" stands for a text that the table's rows share.
-std::vector<std::string> textsOf(const Json& row, const char* field, const Json& table) {
-  std::vector<std::string> texts;
-  if (!row.contains(field)) return texts;
+/// A field holds one item or a list of them. "@name" stands for an item that the table's rows share.
+std::vector<const Json*> itemsOf(const Json& row, const char* field, const Json& table) {
+  std::vector<const Json*> items;
+  if (!row.contains(field)) return items;
   // Iterating over a lone text gives that text.
   for (const Json& item : row.at(field)) {
-    const auto& text = item.get_ref<const std::string&>();
-    texts.push_back(text.starts_with('@') ? table.at("shared").at(text.substr(1)).get<std::string>() : text);
+    const std::string text = item.is_string() ? item.get<std::string>() : std::string();
+    items.push_back(text.starts_with('@') ? &table.at("shared").at(text.substr(1)) : &item);
   }
+  return items;
+}
+
+std::vector<std::string> textsOf(const Json& row, const char* field, const Json& table) {
+  std::vector<std::string> texts;
+  for (const Json* item : itemsOf(row, field, table)) texts.push_back(item->get<std::string>());
   return texts;
+}
+
+Remedy remedyOf(const Json& item) {
+  using enum Remedy::Kind;
+  static const std::map<std::string, Remedy::Kind> kKinds{{"upgrade", Upgrade}, {"fix", Fix},     {"cut", Cut},
+                                                          {"use", UseRuntime},  {"check", Check}, {"run", Run},
+                                                          {"inspect", Inspect}};
+  if (item.is_string()) return item.get<std::string>();
+  Remedy remedy = Remedy::of(kKinds.at(item.at("do").get<std::string>()), item.at("text"), item.value("plain", ""));
+  remedy.target = item.value("target", "");
+  remedy.runtimes = item.value("runtimes", std::vector<std::string>{});
+  return remedy;
 }
 
 Recogniser recogniserOf(const Json& row, const Json& table, const Refiners& refiners) {
@@ -32,8 +50,8 @@ Recogniser recogniserOf(const Json& row, const Json& table, const Refiners& refi
                         .kind = row.at("kind").get<std::string>(),
                         .titles = textsOf(row, "title", table),
                         .causes = textsOf(row, "cause", table),
-                        .remedies = textsOf(row, "remedies", table),
                         .target = row.value("target", table.value("target", ""))};
+  for (const Json* item : itemsOf(row, "remedies", table)) recogniser.remedies.push_back(remedyOf(*item));
   for (const std::string& name : textsOf(row, "refine", table)) recogniser.refiners.push_back(refiners.at(name));
   return recogniser;
 }

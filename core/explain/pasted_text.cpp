@@ -194,6 +194,16 @@ std::string wordBefore(std::string_view text, size_t end) {
   return std::string(text.substr(start, end - start));
 }
 
+/// A short number is more likely a status than an address.
+std::vector<PastedText::Match> asBareNumber(std::string_view text) {
+  constexpr size_t kFewestDigits = 5;
+  const size_t start = text.find_first_not_of(" \n'");
+  if (start == kNone) return {};
+  const std::string_view word = text.substr(start, text.find_last_not_of(" \n'") + 1 - start);
+  if (word.size() < kFewestDigits || word.find_first_not_of("0123456789") != kNone) return {};
+  return {{start, start + word.size(), {std::string(word)}}};
+}
+
 }  // namespace
 
 PastedText::PastedText(std::string_view text)
@@ -205,6 +215,7 @@ PastedText::PastedText(std::string_view text)
 }
 
 std::vector<PastedText::Match> PastedText::find(std::string_view pattern) const {
+  if (pattern == "{#}") return asBareNumber(text_);
   std::vector<Match> matches;
   const auto starts = wordStarts_.find(firstLetters(pattern));
   if (starts == wordStarts_.end()) return matches;

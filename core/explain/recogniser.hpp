@@ -63,7 +63,7 @@ struct Recogniser {
   std::string kind;
   std::vector<std::string> titles;
   std::vector<std::string> causes;
-  std::vector<std::string> remedies;
+  Remedies remedies;
   std::string target;
   std::vector<Refiner> refiners;
 };

@@ -22,6 +22,12 @@ bool isZip(std::string_view head) {
          head.starts_with("PK\x05\x06");
 }
 
+/// A zip without a comment that follows other data, as the files packed into a TFLite model do.
+bool endsInZip(std::string_view bytes) {
+  constexpr size_t kEndRecordBytes = 22;
+  return bytes.size() >= kEndRecordBytes && bytes.substr(bytes.size() - kEndRecordBytes).starts_with("PK\x05\x06");
+}
+
 bool leadsOutside(const std::string& name) { return name.starts_with('/') || name.starts_with("../"); }
 
 /// libarchive drops a name that the thread's locale cannot spell.
@@ -61,7 +67,7 @@ void UnpackBudget::spend(uint64_t bytes) {
 class Archive::Cursor {
  public:
   Cursor(const ModelFile& file, const ReadProgress& progress) : file_(file), progress_(progress) {
-    if (isZip(file.content.text())) {
+    if (isZip(file.content.text()) || endsInZip(file.content.text())) {
       archive_read_support_format_zip_seekable(handle_.get());
     } else {
       archive_read_support_filter_gzip(handle_.get());

@@ -44,7 +44,8 @@ struct ModelFile {
 /// How a file counts in the search of a folder or an archive.
 enum class Standing : uint8_t {
   Model,
-  Fallback,  ///< only where there is no model: a copy of one, or a graph without weights
+  Source,    ///< only where there is no other model: what those beside it were most likely converted from
+  Fallback,  ///< only where there is neither: a copy of a model, or a graph without weights
   Unrelated,
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "core/formats/disk_folder.hpp"
 #include "core/formats/foreign.hpp"
@@ -15,15 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The first three are ranks. A file counts only where there is none of an earlier rank.
 enum class Role : uint8_t {
-  Other,
   Model,
-  Fallback,  ///< counts only where there is no model: a graph without weights, a foreign model, a failed download
+  Source,
+  Fallback,  ///< a graph without weights, a foreign model, a failed download
   Archive,
+  Other,
 };
 
 bool isNamedAsModel(const Formats& formats, std::string_view name) {
-  std::vector<std::string_view> endings{".task", ".onnx"};  // a bundle of models, and a model that we do not read
+  std::vector<std::string_view> endings{".task"};  // a bundle of models
   for (const Format* format : formats) std::ranges::copy(format->endings(), std::back_inserter(endings));
   return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
@@ -32,6 +35,7 @@ Role roleOf(const Formats& formats, std::string_view name, const Blob& head) {
   if (const Format* format = formatOf(formats, head)) {
     const Standing standing = format->standingOf(name, head);
     if (standing == Standing::Unrelated) return Role::Other;
+    if (standing == Standing::Source) return Role::Source;
     return standing == Standing::Model ? Role::Model : Role::Fallback;
   }
   if (Archive::recognises(head)) return Role::Archive;
@@ -64,8 +68,9 @@ class Search {
     } else {
       searchArchiveFile(path);
     }
-    if (models_.empty() && fallbacks_.empty() && !firstFailure_.empty()) throw Error(firstFailure_);
-    std::vector<Candidate>& found = models_.empty() ? fallbacks_ : models_;
+    if (byRank_.empty() && !firstFailure_.empty()) throw Error(firstFailure_);
+    if (byRank_.empty()) return {};
+    std::vector<Candidate>& found = byRank_.begin()->second;
     std::ranges::sort(found, {}, &Candidate::path);
     found.erase(std::ranges::unique(found, {}, &Candidate::path).begin(), found.end());
     return std::move(found);
@@ -125,7 +130,8 @@ class Search {
              limits().nesting);
       }
       auto opened = std::make_shared<const Archive>(ModelFile{path, content, nullptr, stop_}, budget, visit, progress_);
-      if (foreign && std::ranges::count(entries, Role::Model, &Entry::role) == 0) fail("it is {}", *foreign);
+      const auto isModel = [](const Entry& entry) { return entry.role < Role::Fallback; };
+      if (foreign && std::ranges::none_of(entries, isModel)) fail("it is {}", *foreign);
       return opened;
     });
     for (Entry& entry : entries) entry.candidate.archive = archive;
@@ -136,13 +142,13 @@ class Search {
   template <typename SearchInner>
   void collect(const std::vector<Entry>& entries, const SearchInner& searchInner) {
     for (const Entry& entry : entries) {
-      if (entry.role == Role::Model) models_.push_back(entry.candidate);
-      if (entry.role == Role::Fallback) fallbacks_.push_back(entry.candidate);
+      if (entry.role <= Role::Fallback) byRank_[entry.role].push_back(entry.candidate);
     }
     // A large archive beside a model is most likely its data set.
     constexpr size_t kLargeBytes = size_t{128} << 20U;
     for (const Entry& entry : entries) {
-      if (entry.role == Role::Archive && (models_.empty() || entry.size < kLargeBytes))
+      const bool hasModel = byRank_.contains(Role::Model) || byRank_.contains(Role::Source);
+      if (entry.role == Role::Archive && (!hasModel || entry.size < kLargeBytes))
         attempt([&] { searchInner(entry.candidate); });
     }
   }
@@ -161,8 +167,7 @@ class Search {
   std::string wanted_;
   const std::stop_token& stop_;
   const ReadProgress& progress_;
-  std::vector<Candidate> models_;
-  std::vector<Candidate> fallbacks_;
+  std::map<Role, std::vector<Candidate>> byRank_;
   std::string firstFailure_;
 };
 

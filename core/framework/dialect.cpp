@@ -10,7 +10,7 @@ std::string Dialect::whyNotMadeFrom(const Dialect& source) const {
         "opscope does not write {} files. Change the model that one is converted from, and convert it again.", name());
   }
   if (&source == this) return {};
-  return fmt::format("opscope does not turn a {} model into one for {}. Repair the model that it came from.",
+  return fmt::format("opscope does not turn {} models into ones for {}. Repair the model that this one came from.",
                      source.name(), name());
 }
 

@@ -8,6 +8,9 @@
 
 namespace opscope {
 
+namespace convert {
+class Translator;
+}
 namespace lowering {
 struct Rules;
 }
@@ -45,6 +48,8 @@ class Dialect {
   virtual const rewrite::RuleBook* repairRules() const { return nullptr; }
   /// Null where its files are not written.
   virtual const Writer* writer() const { return nullptr; }
+  /// Null where models of other dialects cannot be converted to it.
+  virtual const convert::Translator* translator() const { return nullptr; }
   /// Why a repair cannot give a model of this dialect from one of `source`, with the remedy. Empty where it can.
   virtual std::string whyNotMadeFrom(const Dialect& source) const;
 

@@ -46,9 +46,8 @@ struct Obstacle {
   };
 
   Kind kind = Kind::NotInstalled;
-  std::string brief;     ///< for a menu: "not installed"
-  std::string reason;    ///< with the remedy
-  std::string pipeline;  ///< with WrongFormat, a hand pipeline that it can run
+  std::string brief;   ///< for a menu: "not installed"
+  std::string reason;  ///< with the remedy
 };
 
 /// What a runtime says about itself once it has started.

@@ -38,6 +38,9 @@ struct DeclaredTensor {
   DType dtype = DType::Unknown;
   DeclaredShape shape;
   Quantization quantization;
+  std::vector<std::string> sizeNames;  ///< empty, or by axis: what the file calls a dynamic size
+  std::string exactType;               ///< the file's name for a type that `dtype` only stands in for: "int4"
+  std::string unparsed;
 };
 
 /// One op of the model, as its file has it. In every dialect a weight is a "Const" node, and an input of the model or
@@ -52,7 +55,7 @@ struct Node {
   /// A constant's elements as they are stored. Where its type is not `outputs[0].dtype`, see `decodedValue`.
   Tensor value;
   int32_t function = kMainGraph;  ///< an index into Graph::functions
-  int32_t version = 1;            ///< TFLite's op version
+  int32_t version = 1;            ///< TFLite's op version, or the version of its set of ops in ONNX
   bool isCustom = false;          ///< a TFLite custom or Flex op
   std::string unparsed;           ///< fields that we do not model, in the file's own encoding, for writing back
 
@@ -71,7 +74,7 @@ struct Node {
   std::vector<std::string> strings(std::string_view key) const;
 };
 
-/// A TensorFlow function or a TFLite subgraph. Its nodes are those of the graph whose `function` is its index.
+/// A function or a subgraph. Its nodes are those of the graph whose `function` is its index.
 struct Function {
   std::string name;
   std::vector<NodeId> arguments;  ///< Placeholder nodes
@@ -95,7 +98,8 @@ struct Graph {
   std::vector<Endpoint> inputs;
   std::vector<Endpoint> outputs;
   bool outputsAreGuessed = false;
-  int32_t producerVersion = 0;
+  int32_t producerVersion = 0;                                ///< TensorFlow's GraphDef version, or ONNX's IR version
+  std::vector<std::pair<std::string, int64_t>> opSets;        ///< the sets of ops that it imports, with their versions
   std::vector<std::pair<std::string, std::string>> metadata;  ///< for people
   std::vector<std::string> notes;                             ///< what the reader found odd, but could read
   std::string unparsed;

@@ -36,6 +36,11 @@ TensorRef findByNode(const Graph& graph, std::string_view name) {
   return {};
 }
 
+/// A conversion from a format that names nodes drops the ":0".
+TensorRef findWithoutPort(const Graph& graph, std::string_view name) {
+  return name.ends_with(":0") ? findDeclared(graph, name.substr(0, name.size() - 2)) : TensorRef();
+}
+
 TensorRef findByKey(const Graph& graph, std::string_view name) {
   for (const auto* endpoints : {&graph.outputs, &graph.inputs}) {
     const auto found = std::ranges::find(*endpoints, name, &Endpoint::key);
@@ -70,7 +75,7 @@ std::string tensorName(const Graph& graph, TensorRef tensor) {
 }
 
 TensorRef findTensor(const Graph& graph, std::string_view name) {
-  for (const auto find : {findDeclared, findByKey, findByNode}) {
+  for (const auto find : {findDeclared, findByKey, findWithoutPort, findByNode}) {
     if (const TensorRef found = find(graph, name)) return found;
   }
   failNotFound(graph, name);

@@ -33,6 +33,9 @@ struct Hand {
   Gesture gesture = Gesture::None;
 };
 
+inline std::string_view handednessName(Handedness handedness) {
+  return handedness == Handedness::Left ? "Left" : "Right";
+}
 /// "open", "thumbs up", "none" and so on.
 std::string_view gestureName(Gesture gesture);
 

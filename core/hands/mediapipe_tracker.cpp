@@ -32,6 +32,11 @@ double meanDistance(const Landmarks& a, const Landmarks& b) {
   return sum / static_cast<double>(a.size());
 }
 
+/// A sure opinion counts as one, and a doubtful one as next to nothing.
+double voteWith(double vote, float leftInMirror) {
+  return std::isnan(leftInMirror) ? vote : std::clamp(vote + 2.0 * leftInMirror - 1, -kLargestVote, kLargestVote);
+}
+
 void mirror(Hand& hand, int width) {
   for (Point3& point : hand.landmarks) point.x = static_cast<float>(width - 1) - point.x;
   if (!hand.world) return;
@@ -48,30 +53,35 @@ class MediaPipeTracker final : public Tracker {
         frameAndTransform_{Tensor(DType::UInt8, {1, options.height, options.width, 3}), Tensor(DType::Float32, {1, 8})},
         candidates_{decoder_.palms(), decoder_.scores()} {
     regions_.reserve(2 * static_cast<size_t>(options.maxHands));
+    votes_.reserve(regions_.capacity());
     cropped_.reserve(regions_.capacity());
     hands_.reserve(options.maxHands);
+    handVotes_.reserve(options.maxHands);
   }
 
   std::span<const Hand> track(const Tensor& frame, std::stop_token stop) override {
     frameAndTransform_[0].shareElementsOf(options_.flip ? stages_.flip->run({&frame, 1}, stop).outputs[0] : frame);
     if (shouldSearch()) search(stop);
     hands_.clear();
+    handVotes_.clear();
     cropped_.clear();
-    for (const Region& region : regions_) {
-      if (std::ssize(hands_) < options_.maxHands) examine(region, stop);
-    }
+    for (size_t i = 0; i < regions_.size() && std::ssize(hands_) < options_.maxHands; ++i)
+      examine(regions_[i], votes_[i], stop);
     regions_.clear();
-    for (Hand& hand : hands_) {
-      addRegion(regionAround(hand.landmarks, recipe_.fromLandmarks));
-      if (options_.flip) mirror(hand, options_.width);
+    votes_.clear();
+    for (size_t i = 0; i < hands_.size(); ++i) {
+      addRegion(regionAround(hands_[i].landmarks, recipe_.fromLandmarks), handVotes_[i]);
+      if (options_.flip) mirror(hands_[i], options_.width);
     }
     return hands_;
   }
 
-  TrackingState state() const override { return {regions_, framesUntilSearch_}; }
+  TrackingState state() const override { return {regions_, framesUntilSearch_, votes_}; }
   void restore(const TrackingState& state) override {
     regions_.assign(state.regions.begin(), state.regions.end());
     framesUntilSearch_ = state.framesUntilSearch;
+    votes_.assign(state.handednessVotes.begin(), state.handednessVotes.end());
+    votes_.resize(regions_.size());
   }
   std::span<const Region> cropped() const override { return cropped_; }
 
@@ -83,9 +93,11 @@ class MediaPipeTracker final : public Tracker {
   }
 
   /// Those that came first win, so a tracked hand keeps its region and its place in the list.
-  void addRegion(const Region& region) {
+  void addRegion(const Region& region, double vote = 0) {
     const auto covers = [&](const Region& known) { return overlap(known, region) > kSameRegionOverlap; };
-    if (std::ranges::none_of(regions_, covers)) regions_.push_back(region);
+    if (std::ranges::any_of(regions_, covers)) return;
+    regions_.push_back(region);
+    votes_.push_back(vote);
   }
 
   const std::vector<Tensor>& runOn(const Region& region, int size, Runner& crop, Runner& model, std::stop_token stop) {
@@ -106,15 +118,22 @@ class MediaPipeTracker final : public Tracker {
     }
   }
 
-  void examine(const Region& region, std::stop_token stop) {
+  void examine(const Region& region, double vote, std::stop_token stop) {
     cropped_.push_back(region);
     const LandmarkOutputs seen(recipe_, runOn(region, recipe_.landmarkSize, *stages_.crop, *stages_.landmarks, stop));
     if (seen.presence <= recipe_.presenceThreshold) return;
-    const Hand hand = project(seen, region);
+    Hand hand = project(seen, region);
     const auto isSame = [&](const Hand& known) {
       return meanDistance(known.landmarks, hand.landmarks) < kSameHandDistance * region.side;
     };
-    if (std::ranges::none_of(hands_, isSame)) hands_.push_back(hand);
+    if (std::ranges::any_of(hands_, isSame)) return;
+    if (seen.leftInMirror) {
+      vote = voteWith(vote, *seen.leftInMirror);
+      const bool modelSeesMirror = options_.mirrored != options_.flip;
+      hand.handedness = (vote >= 0) == modelSeesMirror ? Handedness::Left : Handedness::Right;
+    }
+    hands_.push_back(hand);
+    handVotes_.push_back(vote);
   }
 
   Hand project(const LandmarkOutputs& seen, const Region& region) const {
@@ -128,10 +147,6 @@ class MediaPipeTracker final : public Tracker {
       const Turn turn(region.angle);
       for (Point3& point : *hand.world) point = withDepth(turn(planar(point)), point.z);
     }
-    if (seen.leftInMirror) {
-      const bool modelSeesMirror = options_.mirrored != options_.flip;
-      hand.handedness = (*seen.leftInMirror >= 0.5F) == modelSeesMirror ? Handedness::Left : Handedness::Right;
-    }
     return hand;
   }
 
@@ -142,7 +157,9 @@ class MediaPipeTracker final : public Tracker {
   std::array<Tensor, 2> frameAndTransform_;
   std::array<Tensor, 2> candidates_;
   std::vector<Region> regions_;
+  std::vector<double> votes_;  // by region
   std::vector<Hand> hands_;
+  std::vector<double> handVotes_;  // by hand
   std::vector<Region> cropped_;
   int framesUntilSearch_ = 0;
 };

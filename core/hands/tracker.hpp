@@ -65,7 +65,12 @@ struct TrackerStages {
 struct TrackingState {
   std::vector<hands::Region> regions;  ///< where hands are expected, in the frame as the models see it
   int framesUntilSearch = 0;           ///< for further hands
+  /// By region, the sum of the model's opinions on handedness so far. Above 0 is a left hand in a mirror.
+  std::vector<double> handednessVotes;
 };
+
+/// The most that a vote can lead by, so that a track that has passed to the other hand soon says so.
+inline constexpr double kLargestVote = 12;
 
 /// Follows hands from frame to frame. `track` allocates nothing.
 class Tracker {

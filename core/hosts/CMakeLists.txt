@@ -1,2 +1,2 @@
 find_package(yaml-cpp REQUIRED)
-opscope_library(hosts USES formats framework resources runtime tensor PRIVATE yaml-cpp)
+opscope_library(hosts USES formats framework resources runtime tensor PRIVATE spdlog::spdlog yaml-cpp)

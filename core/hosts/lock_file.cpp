@@ -130,7 +130,11 @@ LockFile readPnpm(const YAML::Node& root, std::string_view scope) {
   // A key is "/name/version" up to version 5, "/name@version" in 6, and "name@version" in 9.
   forEachMember(child(root, "packages"), [&](const std::string& key, const YAML::Node& /*entry*/) {
     const size_t start = key.find(scope);
-    if (start == std::string::npos) return;
+    // An unscoped name may also end another package's.
+    const std::string before = key.substr(0, start);
+    if (start == std::string::npos || before.find('@') != std::string::npos ||
+        !(before.empty() || before.ends_with('/')))
+      return;
     const size_t end = key.find_first_of("@/", start + scope.size());
     if (end != std::string::npos) lock.installed[key.substr(start, end - start)].insert(key.substr(end + 1));
   });

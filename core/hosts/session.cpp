@@ -5,6 +5,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "core/hosts/replies.hpp"
 #include "core/hosts/wire.hpp"
 #include "core/resources/data_paths.hpp"
 #include "core/tensor/error.hpp"
@@ -29,23 +30,11 @@ struct Message {
     parts.push_back(packedElements(tensor));
     return {{"dtype", dtypeName(tensor.dtype())}, {"shape", tensor.shape()}, {"part", parts.size() - 1}};
   }
-
-  Tensor tensorOf(const Json& entry) const {
-    if (entry.is_null()) return {};
-    const size_t part = entry.at("part");
-    return unpackedTensor(dtypeNamed(entry.at("dtype").get<std::string>()).value_or(DType::Unknown),
-                          entry.at("shape").get<Shape>(), part < parts.size() ? parts[part] : std::string_view());
-  }
 };
 
-Message receive(ChildProcess& child, const Patience& patience) {
-  Message message{.parts = receiveParts(child, patience)};
-  message.header = Json::parse(message.parts[0]);
-  return message;
-}
-
 /// The files follow the request's own parts.
-Message ask(ChildProcess& child, Message request, const std::vector<WrittenFile>& files, const Patience& patience) {
+std::vector<std::string> ask(ChildProcess& child, Message request, const std::vector<WrittenFile>& files,
+                             const Patience& patience) {
   std::vector<std::string_view> parts(request.parts.begin(), request.parts.end());
   for (const WrittenFile& file : files) {
     request.header["files"].push_back({{"name", file.name}, {"part", parts.size()}});
@@ -53,7 +42,7 @@ Message ask(ChildProcess& child, Message request, const std::vector<WrittenFile>
   }
   parts[0] = request.parts[0] = request.header.dump(-1, ' ', false, Json::error_handler_t::replace);
   sendParts(child, parts, patience);
-  return receive(child, patience);
+  return receiveParts(child, patience);
 }
 
 Json portsOf(const std::vector<Port>& ports) {
@@ -74,6 +63,7 @@ Json settingOf(const Attribute& attribute) {
 
 Message loadRequest(const Job& job, int64_t id) {
   Message request{{{"load", id}, {"feeds", portsOf(job.feeds)}, {"fetches", portsOf(job.fetches)}}};
+  request.header["mayFuse"] = job.mayFuse;
   for (const Node& node : job.calls) {
     Json call{{"name", node.name}, {"op", node.op}, {"inputs", Json::array()}, {"settings", Json::object()}};
     for (const TensorRef input : node.inputs) call["inputs"].push_back(job.calls.at(input.node).name);
@@ -87,29 +77,21 @@ Message loadRequest(const Job& job, int64_t id) {
   return request;
 }
 
-Place placeOf(const Json& entry) { return {entry.value("function", ""), entry.value("node", "")}; }
-
 /// A crash or a lost device is thrown, so that it is not taken for the model's failure.
-Outcome failureOf(ChildProcess& child, const Json& header) {
-  const auto error = header.at("error").get<std::string>();
-  if (header.value("isHostFault", false)) child.blame("failed: " + error);
-  return {error, placeOf(header)};
+Outcome outcomeOf(ChildProcess& child, Reply reply) {
+  if (reply.isHostFault) child.blame("failed: " + reply.outcome.error.value_or(""));
+  return std::move(reply.outcome);
 }
 
 Outcome execute(ChildProcess& child, int64_t id, std::span<const Tensor> inputs, const Patience& patience) {
   const auto start = std::chrono::steady_clock::now();
   Message request{{{"run", id}, {"inputs", Json::array()}}};
   for (const Tensor& input : inputs) request.header["inputs"].push_back(request.add(input));
-  const Message answer = ask(child, std::move(request), {}, patience);
-  if (answer.header.contains("error")) return failureOf(child, answer.header);
-  Outcome outcome;
-  for (const Json& entry : answer.header.at("outputs")) outcome.outputs.push_back(answer.tensorOf(entry));
-  for (const Json& entry : answer.header.at("kernels"))
-    outcome.kernels.push_back({placeOf(entry), entry.at("kernel"), entry.at("ms")});
-  outcome.totalMs = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  outcome.totalMs = std::max(0.0, outcome.totalMs - answer.header.value("timersMs", 0.0));
-  outcome.transferMs = std::max(0.0, outcome.totalMs - answer.header.at("ms").get<double>());
-  return outcome;
+  Reply reply = readReply(ask(child, std::move(request), {}, patience), true);
+  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  reply.outcome.totalMs = std::max(0.0, elapsed.count() - reply.timersMs);
+  reply.outcome.transferMs = std::max(0.0, reply.outcome.totalMs - reply.runMs);
+  return outcomeOf(child, std::move(reply));
 }
 
 }  // namespace
@@ -169,13 +151,11 @@ void Session::start(const std::stop_token& stop) {
   command.insert(command.end(), launch_.arguments.begin(), launch_.arguments.end());
   child_ = std::make_unique<ChildProcess>(
       fmt::format("{}, running {},", isBrowser ? "The browser" : "Node", launch_.title), command);
-  const Json header = receive(*child_, patienceOf(isBrowser ? kBrowserStartLimit : kStartLimit, stop)).header;
-  if (header.contains("error"))
-    child_->blame(fmt::format("could not start its packages: {}", header.at("error").get<std::string>()));
-  header.at("release").get_to(greeting_.release);
-  header.at("kernels").get_to(greeting_.kernels);
-  header.at("warnings").get_to(greeting_.warnings);
-  timing_ = {header.value("renderer", ""), header.value("isSoftware", false), header.value("isTotalOnly", false)};
+  Greeting greeting =
+      readGreeting(receiveParts(*child_, patienceOf(isBrowser ? kBrowserStartLimit : kStartLimit, stop)));
+  if (greeting.error) child_->blame("could not start its packages: " + *greeting.error);
+  greeting_ = std::move(greeting.registry);
+  timing_ = std::move(greeting.timing);
   if (onWarning_) std::ranges::for_each(greeting_.warnings, onWarning_);
 }
 
@@ -207,8 +187,8 @@ Outcome Session::loadAndRun(const std::shared_ptr<const Job>& job, std::span<con
   std::erase_if(loaded_, [](const LoadedJob& entry) { return entry.job.expired(); });
   request.header["keep"] = Json::array();
   for (const LoadedJob& entry : loaded_) request.header["keep"].push_back(entry.id);
-  const Message answer = ask(*child_, std::move(request), job->files, patience);
-  if (answer.header.contains("error")) return failureOf(*child_, answer.header);
+  Reply reply = readReply(ask(*child_, std::move(request), job->files, patience), false);
+  if (reply.outcome.error) return outcomeOf(*child_, std::move(reply));
   loaded_.push_back({job, lastId_});
   return execute(*child_, lastId_, inputs, patience);
 }

@@ -34,6 +34,7 @@ struct Job {
   std::vector<Node> calls;         ///< a library's own calls, each after those that it reads
   std::vector<Port> feeds;
   std::vector<Port> fetches;
+  bool mayFuse = true;
 };
 
 /// Where in the job something happened. The node is empty where that is not known.
@@ -46,6 +47,7 @@ struct KernelTime {
   Place place;
   std::string kernel;
   double ms = 0;
+  bool isFallback = false;  ///< the runtime left it to the CPU
 };
 
 struct Outcome {

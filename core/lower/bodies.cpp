@@ -38,6 +38,24 @@ ops::Subprogram lowerApart(NodeContext& context, const std::vector<Fact>& argume
   return std::make_shared<const Program>(builder.finish(body(scope, values)));
 }
 
+/// A branch that does not fit the shapes of its arguments may be one that they never take, as where a model has a
+/// branch for each rate of its audio. Lowered without the shapes, it fails only if it runs.
+ops::Subprogram lowerOneBranch(NodeContext& context, std::vector<Fact> arguments, const std::string& function) {
+  const Body body = [&](Scope& scope, const std::vector<ValueId>& values) {
+    return lowerCall(scope, function, values);
+  };
+  std::vector<NodeProblem>& problems = context.scope.job().report.problems;
+  const size_t problemsBefore = problems.size();
+  ops::Subprogram program = lowerApart(context, arguments, body);
+  const auto hasShape = [](const Fact& fact) { return !fact.constant && fact.knownShape(); };
+  if (problems.size() == problemsBefore || std::ranges::none_of(arguments, hasShape)) return program;
+  problems.resize(problemsBefore);
+  for (Fact& fact : arguments) {
+    if (!fact.constant) fact.setKnownShape(std::nullopt);
+  }
+  return lowerApart(context, arguments, body);
+}
+
 std::vector<ValueId> runTimeOperands(const std::vector<ValueId>& values, const std::vector<Fact>& facts) {
   std::vector<ValueId> operands;
   for (size_t i = 0; i < values.size(); ++i) {
@@ -82,9 +100,13 @@ Fact commonFact(const std::vector<Fact>& facts) {
   return common;
 }
 
+std::vector<ValueId> lowerCall(Scope& scope, const std::string& function, const std::vector<ValueId>& arguments) {
+  return call(scope, functionNamed(scope.graph(), function), arguments);
+}
+
 Values inlineCall(NodeContext& context, const std::string& function, const std::vector<ValueId>& arguments) {
   Scope scope(context.scope, context.builder);
-  return call(scope, functionNamed(context.graph, function), arguments);
+  return lowerCall(scope, function, arguments);
 }
 
 Values lowerBranch(NodeContext& context, ValueId index, const std::vector<std::string>& functions,
@@ -98,9 +120,7 @@ Values lowerBranch(NodeContext& context, ValueId index, const std::vector<std::s
   const std::vector<Fact> facts = context.builder.program().factsOf(arguments);
   ops::Branch branch;
   for (const std::string& name : functions) {
-    branch.programs.push_back(lowerApart(context, facts, [&](Scope& scope, const std::vector<ValueId>& values) {
-      return call(scope, functionNamed(context.graph, name), values);
-    }));
+    branch.programs.push_back(lowerOneBranch(context, facts, name));
     if (branch.programs.back()->outputs.size() != branch.programs[0]->outputs.size())
       fail("its branches differ in their number of results");
   }

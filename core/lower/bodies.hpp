@@ -5,6 +5,8 @@
 // Nodes that hold other nodes: calls, branches and loops, in every dialect.
 namespace opscope::lowering {
 
+/// Lowers a function in a scope that has been made for it, such as that of a loop's body.
+std::vector<ValueId> lowerCall(Scope& scope, const std::string& function, const std::vector<ValueId>& arguments);
 /// Lowers a function in the place of its call, so that constants fold and ops fuse across it.
 Values inlineCall(NodeContext& context, const std::string& function, const std::vector<ValueId>& arguments);
 /// Calls the function at `index`, or the last where that is out of range.

@@ -11,8 +11,8 @@ namespace opscope::lowering {
 namespace {
 
 bool isKnown(const Job& job, const Node& node) {
-  const bool isCall = !node.isCustom && job.graph.function(node.op) != nullptr;
-  return node.isConstant() || node.isPlaceholder() || job.rules.byOp.contains(node.op) || isCall;
+  if (node.isConstant() || node.isPlaceholder() || job.rules.byOp.contains(node.op)) return true;
+  return !node.isCustom && job.graph.function(node.op) != nullptr;
 }
 
 const Rules& rulesOf(const Graph& graph) {

@@ -1,1 +1,1 @@
-opscope_library(passes USES program)
+opscope_library(passes USES program tensor)

@@ -31,8 +31,9 @@ std::vector<Op*> Editor::readers(ValueId value) {
 }
 
 Op* Editor::onlyReader(ValueId value) {
+  if (value >= std::ssize(links_.readers) || links_.readers[value].size() != 1) return nullptr;
   const std::vector<Op*> ops = readers(value);
-  return ops.size() == 1 ? ops[0] : nullptr;
+  return ops.empty() ? nullptr : ops[0];
 }
 
 Op* Editor::privateProducer(ValueId value) {

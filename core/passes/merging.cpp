@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "core/passes/axis_order.hpp"
 #include "core/passes/links.hpp"
@@ -64,9 +65,15 @@ void dropUnreadTransposes(Program& program) {
       if (!isUnread[id] && heirs[input] == kOutside) heirs[input] = id;
     }
   }
+  // A channels-first layer's node stays with its own op, and does not pass to a neighbour with its transposes.
+  std::set<int32_t> heldNodes;
+  for (size_t id = 0; id < program.ops.size(); ++id) {
+    if (!isUnread[id]) heldNodes.insert(program.ops[id].nodes.begin(), program.ops[id].nodes.end());
+  }
   for (size_t id = 0; id < program.ops.size(); ++id) {
     Op& op = program.ops[id];
     if (!isUnread[id]) continue;
+    std::erase_if(op.nodes, [&](int32_t node) { return !heldNodes.insert(node).second; });
     std::vector<int32_t>& inherited = program.ops.at(heirs[op.inputs[0]]).nodes;
     inherited.insert(inherited.end(), op.nodes.begin(), op.nodes.end());
     op.operation = nullptr;

@@ -23,12 +23,16 @@ fs::path xdgFolder(const char* variable, const char* belowHome) {
   return fs::path(home) / belowHome;
 }
 
+const fs::path& prefix() {
+  static const fs::path kPrefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return kPrefix;
+}
+
 }  // namespace
 
-std::string dataPath(std::string_view relative) {
-  static const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return inOwnFolder(prefix / "share", relative);
-}
+std::string dataPath(std::string_view relative) { return inOwnFolder(prefix() / "share", relative); }
+
+std::string libraryPath(std::string_view relative) { return inOwnFolder(prefix() / "lib", relative); }
 
 std::string userDataPath(std::string_view relative) {
   return inOwnFolder(xdgFolder("XDG_DATA_HOME", ".local/share"), relative);

@@ -10,12 +10,6 @@ namespace {
 
 constexpr size_t kLongestChain = 5;
 
-Verdict verdictOn(const Target& target, const Knowledge& known, NodeId id) {
-  if (!known.certain.isNeeded[id]) return Verdict::Runs;
-  const Subject& subject = known.likely.isNeeded[id] ? known.likely : known.certain;
-  return verdictOf(target.check({subject, id}).findings);
-}
-
 /// Finds patches in which no node has a worse verdict than `tolerated`.
 class Repairer {
  public:
@@ -59,6 +53,12 @@ class Repairer {
 
 }  // namespace
 
+Verdict verdictOn(const Target& target, const Knowledge& known, NodeId id) {
+  if (!known.certain.isNeeded[id]) return Verdict::Runs;
+  const Subject& subject = known.likely.isNeeded[id] ? known.likely : known.certain;
+  return verdictOf(target.check({subject, id}).findings);
+}
+
 const RuleBook& ruleBookOf(const Graph& graph) {
   const RuleBook* rules = graph.dialect->repairRules();
   if (rules == nullptr)
@@ -80,7 +80,17 @@ Rewritten rewriteEach(const std::shared_ptr<const Graph>& graph, const RewriteSe
   return {patched.take(), std::move(changes)};
 }
 
+Rewritten RuleBook::fit(const std::shared_ptr<const Graph>& graph, const Target& target,
+                        const RewriteSettings& settings) const {
+  return patchFaults(graph, target, settings);
+}
+
 Rewritten repair(const std::shared_ptr<const Graph>& graph, const Target& target, const RewriteSettings& settings) {
+  return ruleBookOf(*graph).fit(graph, target, settings);
+}
+
+Rewritten patchFaults(const std::shared_ptr<const Graph>& graph, const Target& target,
+                      const RewriteSettings& settings) {
   Repairer sure(target, settings, Verdict::Runs);
   Repairer hopeful(target, settings, Verdict::Unknown);
   std::vector<NodeId> unmended;

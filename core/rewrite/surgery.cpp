@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/framework/dialect.hpp"
 #include "core/graph/reach.hpp"
 #include "core/lower/analysis.hpp"
 #include "core/tensor/error.hpp"
@@ -45,6 +46,25 @@ DeclaredShape shapeForAnyBatch(const Graph& graph, TensorRef tensor, DeclaredSha
   return shape;
 }
 
+bool isNamed(const Graph& graph, TensorRef tensor) {
+  const std::vector<DeclaredTensor>& outputs = graph.node(tensor.node).outputs;
+  return tensor.port < std::ssize(outputs) && !outputs[tensor.port].name.empty();
+}
+
+/// A named tensor as the file declares it. What the file leaves out is filled in, and holds for any size of input.
+DeclaredTensor fullDeclaration(const Graph& graph, TensorRef tensor, const Evaluator& evaluator) {
+  DeclaredTensor declared = graph.node(tensor.node).outputs[tensor.port];
+  if (declared.dtype != DType::Unknown && declared.shape) return declared;
+  std::vector<LowerInput> inputs = assumedInputs(graph);
+  const bool isWhole = std::ranges::all_of(inputs, [](const LowerInput& input) { return input.shape.has_value(); });
+  for (LowerInput& input : inputs) input.shape.reset();
+  const Fact fact = factOf(graph, tensor, isWhole ? std::vector<LowerInput>{} : inputs, evaluator);
+  if (declared.dtype == DType::Unknown) declared.dtype = fact.dtype;
+  if (declared.dtype == DType::List) return declared;
+  declared.shape = isWhole ? shapeForAnyBatch(graph, tensor, fact.knownShape(), evaluator) : fact.knownShape();
+  return declared;
+}
+
 Node placeholderFor(const Graph& graph, const CutInput& input, const Evaluator& evaluator) {
   const Fact fact = factOf(graph, input.tensor, {}, evaluator);
   const Node& node = graph.node(input.tensor.node);
@@ -53,8 +73,19 @@ Node placeholderFor(const Graph& graph, const CutInput& input, const Evaluator& 
     fail("'{}' is a {}, which cannot be fed. Cut at a tensor of numbers", tensorName(graph, input.tensor),
          dtypeName(dtype));
   }
-  return makePlaceholder(node.name, dtype,
-                         input.shape ? input.shape : shapeForAnyBatch(graph, input.tensor, fact.shape, evaluator));
+  if (!isNamed(graph, input.tensor)) {
+    return makePlaceholder(node.name, dtype,
+                           input.shape ? input.shape : shapeForAnyBatch(graph, input.tensor, fact.shape, evaluator));
+  }
+  DeclaredTensor declared = fullDeclaration(graph, input.tensor, evaluator);
+  if (declared.dtype == DType::Unknown) declared.dtype = dtype;
+  if (input.shape) {
+    declared.shape = input.shape;
+    declared.sizeNames.clear();
+  }
+  Node placeholder = makePlaceholder(node.name, declared.dtype, declared.shape);
+  placeholder.outputs = {std::move(declared)};
+  return placeholder;
 }
 
 Endpoint endpointOf(const std::vector<Endpoint>& known, TensorRef tensor) {
@@ -81,7 +112,11 @@ void nameNewInput(Graph& graph, TensorRef old, NodeId placeholder, bool isOldNee
   std::string name = fmt::format("{}_{}", graph.node(old.node).name, old.port);
   while (std::ranges::count(graph.nodes, name, &Node::name) > 0) name += '_';
   graph.nodes[placeholder].name = name;
-  std::ranges::find(graph.inputs, TensorRef{placeholder, 0}, &Endpoint::tensor)->key = tensorName(graph, old);
+  if (isNamed(graph, old)) {
+    graph.nodes[old.node].outputs[old.port].name += "/unused";
+  } else {
+    std::ranges::find(graph.inputs, TensorRef{placeholder, 0}, &Endpoint::tensor)->key = tensorName(graph, old);
+  }
 }
 
 /// Such as an assertion about the picture that a cut tensor was made from.
@@ -115,6 +150,8 @@ Graph pruned(const Graph& graph) {
     // An input with a default reads it.
     markBehind(graph, graph.node(input.tensor.node).inputs, Edges::All, isKept);
   }
+  if (const RuleBook* rules = graph.dialect->repairRules())
+    markBehind(graph, rules->alsoKept(graph), Edges::All, isKept);
   Graph result = keepingOnly(graph, isKept);
   dropLostColocations(result);
   return result;
@@ -130,6 +167,8 @@ Graph cut(const Graph& graph, const std::vector<CutInput>& inputs, const std::ve
   }
   for (const TensorRef output : outputs) {
     if (output.port > 0) factOf(graph, output, {}, evaluator);
+    if (isNamed(graph, output) && std::ranges::count(graph.outputs, output, &Endpoint::tensor) == 0)
+      result.nodes[output.node].outputs[output.port] = fullDeclaration(graph, output, evaluator);
     if (std::ranges::count(result.outputs, output, &Endpoint::tensor) == 0)
       result.outputs.push_back(endpointOf(graph.outputs, output));
   }
@@ -143,9 +182,9 @@ Graph cut(const Graph& graph, const std::vector<CutInput>& inputs, const std::ve
   }
   const std::vector<bool> isRead = neededNodes(result, Edges::Data);
   std::erase_if(result.inputs, [&](const Endpoint& input) {
-    const bool isNamed =
+    const bool isAsked =
         input.tensor.node >= std::ssize(graph.nodes) || std::ranges::count(inputs, input.tensor, &CutInput::tensor) > 0;
-    return !isNamed && !isRead[input.tensor.node];
+    return !isAsked && !isRead[input.tensor.node];
   });
   // A signature may leave out a placeholder that only other outputs need.
   for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
@@ -166,6 +205,7 @@ Rewritten fixInputShapes(const Graph& graph, const std::vector<LowerInput>& inpu
     Node& node = result.graph.nodes[assumed.tensor.node];
     if (!shape || shape == node.outputs[0].shape) continue;
     node.outputs[0].shape = shape;
+    node.outputs[0].sizeNames.clear();
     node.set(Attribute::ofShape("shape", shape));
     std::erase_if(node.attributes, [](const Attribute& attribute) { return attribute.name == "_output_shapes"; });
     result.changes.push_back({"Input fixed to the shape " + shapeText(*shape), node.name, node.op, {node.name}});

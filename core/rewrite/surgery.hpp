@@ -15,8 +15,8 @@ struct CutInput {
 };
 
 /// The part between `inputs` and `outputs`; no outputs mean the model's own. The model's inputs stay where they are
-/// still needed. A cut tensor becomes a placeholder of the same name. Where that cannot be, since the node has other
-/// outputs, the placeholder gets a new name, and the old one as its signature key.
+/// still needed. A cut tensor becomes a placeholder of the same name. Where that cannot be, since only the node is
+/// named and it has other outputs, the placeholder gets a new name, and the old one as its signature key.
 Graph cut(const Graph& graph, const std::vector<CutInput>& inputs, const std::vector<TensorRef>& outputs,
           const Evaluator& evaluator);
 

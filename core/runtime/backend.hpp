@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/program/program.hpp"
+#include "core/program/builder.hpp"
 #include "core/runtime/workers.hpp"
 
 namespace opscope {
@@ -72,7 +72,7 @@ class Backend {
   virtual Offer prepare(const OpSite& site) const = 0;
   /// Rewrites the whole program before planning, keeping its inputs and outputs. Called for the first backend of the
   /// chain, with fusion on.
-  virtual void optimize(Program& /*program*/) const {}
+  virtual void optimize(Program& /*program*/, const Evaluator& /*evaluator*/) const {}
 };
 
 }  // namespace opscope

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/runtime/step.hpp"
+#include "core/runtime/work.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::runtime {
@@ -105,7 +106,8 @@ Step makeDynamicStep(const Program& program, const Op& op, const std::vector<con
   std::vector<bool> isConstant;
   isConstant.reserve(op.inputs.size());
   for (const ValueId input : op.inputs) isConstant.push_back(static_cast<bool>(program.values[input].constant));
-  auto info = std::make_shared<StepInfo>(StepInfo{.kernel = std::string(op.operation->name()), .nodes = op.nodes});
+  auto info = std::make_shared<StepInfo>(
+      StepInfo{.kernel = std::string(op.operation->name()), .nodes = op.nodes, .work = workName(op)});
   DynamicKernel kernel(op, std::move(isConstant), backends, threads, info);
   return {.kind = Step::Kind::Assigns,
           .kernel = checkingShapes(std::move(kernel), program.factsOf(op.outputs)),

@@ -11,6 +11,7 @@ struct PlanOptions {
   int threads = 1;  ///< 0 means one for each core
   bool fuse = true;
   std::stop_token stop;  ///< for planning, which packs the weights
+  Evaluator evaluator;   ///< without one, no pass works out a table
 };
 
 /// Plans a program on our own backends. Throws, before anything runs, with every op that no backend takes.

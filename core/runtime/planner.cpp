@@ -4,6 +4,7 @@
 #include "core/program/ops/control.hpp"
 #include "core/runtime/node_error.hpp"
 #include "core/runtime/step.hpp"
+#include "core/runtime/work.hpp"
 #include "core/tensor/text.hpp"
 #include "core/tensor/text_lines.hpp"
 
@@ -15,7 +16,8 @@ int64_t bytesOf(const Fact& fact) {
 }
 
 StepInfo describe(const Program& program, const Offer& offer) {
-  StepInfo info{.kernel = offer.kernel};
+  StepInfo info{.kernel = offer.kernel, .work = describeWork(program, offer.ops)};
+  if (!offer.outputs.empty()) info.shape = program.values[offer.outputs.front()].shape.value_or(Shape());
   for (const OpId id : offer.ops) {
     const Op& op = program.ops[id];
     for (const int32_t node : op.nodes) {

@@ -14,6 +14,7 @@ struct Timing {
   std::string renderer;      ///< the GPU that ran it; empty for the CPU
   bool isSoftware = false;   ///< the renderer is a program that stands in for a GPU
   bool isTotalOnly = false;  ///< the runtime has no times for single ops
+  bool isSampled = false;    ///< the runtime timed single ops only in its first runs, and those shares hold for all
 
   bool operator==(const Timing&) const = default;
 };
@@ -27,12 +28,18 @@ struct StepInfo {
   int64_t multiplyAdds = 0;
   int64_t bytes = 0;  ///< read and written, weights included
   Timing timing;
+  std::string work;   ///< in plain words: "depthwise 5×5". Empty where another runtime does it.
+  Shape shape;        ///< of its first result, where that is known
+  int32_t depth = 0;  ///< in how many loops and branches it is. It follows the step of the innermost.
 };
 
 struct RunResult {
   std::vector<Tensor> outputs;
-  std::vector<double> stepMs;  ///< in the order of Runner::steps()
+  /// In the order of Runner::steps(), over all turns. A loop's own time leaves out the steps inside it.
+  std::vector<double> stepMs;
   double totalMs = 0;
+  /// How often each step ran, and for a loop how often its body did. Empty where no step is inside another.
+  std::vector<int64_t> stepTurns;
 };
 
 /// Runs one whole model or image op, for inputs of the types and shapes that it was made for. One thread at a time.

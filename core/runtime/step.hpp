@@ -14,6 +14,8 @@ struct Session {
   int64_t loopTurns = 0;  ///< in this run
 };
 
+class Plan;
+
 struct Step {
   enum class Kind : uint8_t {
     Fills,    ///< writes into outputs that it is handed
@@ -28,7 +30,9 @@ struct Step {
   bool takesAbsentInputs = false;  ///< otherwise an absent input skips the step, and makes its outputs absent
   OpId position = 0;               ///< the last op that it covers
   std::string label;
-  std::shared_ptr<StepInfo> info;  ///< a step whose shapes depend on the data fills it in as it runs
+  std::shared_ptr<StepInfo> info;            ///< a step whose shapes depend on the data fills it in as it runs
+  std::vector<std::shared_ptr<Plan>> inner;  ///< of a loop or a branch
+  const Plan* loopBody = nullptr;
 };
 
 /// Chooses a backend for each op. Throws with every op that none takes.

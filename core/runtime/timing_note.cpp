@@ -10,6 +10,7 @@ Timing timingOf(std::span<const StepInfo> steps) {
     if (all.renderer.empty()) all.renderer = step.timing.renderer;
     all.isSoftware |= step.timing.isSoftware;
     all.isTotalOnly |= step.timing.isTotalOnly;
+    all.isSampled |= step.timing.isSampled;
   }
   return all;
 }
@@ -20,6 +21,8 @@ std::string timingNote(const Timing& timing) {
   if (timing.isSoftware)
     sentences.emplace_back("This is software rendering: its times say nothing about a GPU's speed.");
   if (timing.isTotalOnly) sentences.emplace_back("This runtime gives no per-op times, only the model's total.");
+  if (timing.isSampled)
+    sentences.emplace_back("This runtime times ops only at the start: each run's total is split by those shares.");
   return joined(sentences, " ");
 }
 

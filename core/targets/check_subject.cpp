@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/framework/translation.hpp"
+
 namespace opscope {
 namespace {
 
@@ -43,17 +45,32 @@ TargetReport checkConverted(const CheckSubject::Conversion& conversion, const Gr
     answer.evidence = std::max(answer.evidence, report.answers[id].evidence);
   }
   report.answers = std::move(answers);
-  report.notes.push_back(fmt::format(
-      "The {} is checked as `opscope-cli fix` converts it to a {}, before any repair. Another converter writes other "
-      "ops and loops, so check its result too.",
-      source.formatName(), conversion.subject.graph->formatName()));
+  if (conversion.isRepaired) return report;
+  report.notes.push_back(
+      fmt::format("The {} is checked as opscope converts it to a {}, before any repair. Another converter writes other "
+                  "ops and loops, so check its result too.",
+                  source.formatName(), conversion.subject.graph->formatName()));
+  return report;
+}
+
+/// Where the target cannot load the model, and `fix` can convert it.
+TargetReport withConversionOffered(TargetReport report, const Graph& graph, const NamedTarget& target) {
+  const Dialect* wanted = target.family->dialect();
+  const auto refusal = std::ranges::find(report.findings, FindingKind::UnsupportedFormat, &Finding::kind);
+  if (refusal == report.findings.end() || wanted == nullptr || !isTranslatedTo(*wanted, graph)) return report;
+  Remedies& remedies = refusal->remedies;
+  if (std::ranges::count(remedies, Remedy::Kind::Fix, &Remedy::kind) == 0) {
+    const std::string advice = fmt::format("Convert it to the format of {}: ", wanted->name());
+    remedies.insert(remedies.begin(), Remedy::fix(target.name, {advice}));
+  }
   return report;
 }
 
 TargetReport checkPart(const CheckSubject::Part& part, const NamedTarget& target) {
   const auto conversion =
       std::ranges::find(part.conversions, target.family->dialect(), &CheckSubject::Conversion::dialect);
-  if (conversion == part.conversions.end()) return checkSubject(part.subject, target);
+  if (conversion == part.conversions.end())
+    return withConversionOffered(checkSubject(part.subject, target), *part.subject.graph, target);
   if (conversion->refusal.empty()) return checkConverted(*conversion, *part.subject.graph, target);
   TargetReport report = checkSubject(part.subject, target);
   report.findings.push_back({.kind = FindingKind::UnsupportedFormat,
@@ -72,7 +89,8 @@ TargetReport checkAgainst(const CheckSubject& subject, const NamedTarget& target
     for (Finding& finding : answer.findings) {
       finding.nodes = call.nodes;
       if (hasStandIn(*target.family, finding))
-        finding.remedies.insert(afterUpgrade(finding.remedies), standInRemedy(subject.pipeline, target.name));
+        finding.remedies.insert(afterUpgrade(finding.remedies),
+                                standInRemedy(call.kernel, subject.pipeline, target.name));
       finding.when = call.when.empty() ? "on every frame" : call.when;
       addFinding(report.findings, finding);
     }
@@ -87,8 +105,11 @@ bool hasStandIn(const TargetFamily& family, const Finding& finding) {
   return finding.kind == FindingKind::MissingKernel && standIns != nullptr && standIns->has(finding.kernel);
 }
 
-Remedy standInRemedy(const std::string& pipeline, const std::string& target) {
-  return Remedy::fixPipeline(pipeline, target, {"Register a replacement, which ", " writes."});
+Remedy standInRemedy(const std::string& kernel, const std::string& pipeline, const std::string& target) {
+  Remedy remedy = Remedy::fixPipeline(
+      pipeline, target, {"Register a replacement, which ", " writes.", "Register a replacement for the kernel."});
+  remedy.kernel = kernel;
+  return remedy;
 }
 
 }  // namespace opscope

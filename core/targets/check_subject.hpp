@@ -6,12 +6,13 @@ namespace opscope {
 
 /// A model, or a pipeline's models and its library's own calls, ready to be held against any number of targets.
 struct CheckSubject {
-  /// A model as `fix` converts it for the targets of another dialect, before any repair.
+  /// A model as `fix` converts it for the targets of another dialect.
   struct Conversion {
     const Dialect* dialect = nullptr;
     Subject subject;
     std::vector<NodeId> origins;  ///< by node: the node of the model that it came from
     std::string refusal;          ///< why it cannot be converted. There is no subject then.
+    bool isRepaired = false;
   };
   struct Part {
     Subject subject;
@@ -39,6 +40,6 @@ TargetReport checkAgainst(const CheckSubject& subject, const NamedTarget& target
 /// Whether the family's stand-ins cure a finding about a library's own call.
 bool hasStandIn(const TargetFamily& family, const Finding& finding);
 /// Says how to get the stand-ins. `pipeline` is as the command line takes it.
-Remedy standInRemedy(const std::string& pipeline, const std::string& target);
+Remedy standInRemedy(const std::string& kernel, const std::string& pipeline, const std::string& target);
 
 }  // namespace opscope

@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// What a pipeline file says about the JavaScript library that runs its models. docs/checking.md has the format.
+/// What a pipeline file says about the JavaScript library that runs its models. docs/files.md has the format.
 struct LibraryUse {
   struct Calls {
     std::string when;  ///< empty where they are made on every frame

@@ -16,16 +16,24 @@ NamedTarget atRelease(const std::shared_ptr<const TargetFamily>& family, std::st
   if (!wanted) fail("'{}' is not a release. Write it as in {}@{}", text, family->name(), releases.back().text());
 
   const auto later = std::ranges::upper_bound(releases, *wanted);
+  const auto isOfSameMinor = [&](const Release& other) {
+    return std::equal(other.numbers.begin(), other.numbers.begin() + 2, wanted->numbers.begin());
+  };
+  if (later != releases.end() && isOfSameMinor(*later) && (later == releases.begin() || !isOfSameMinor(later[-1]))) {
+    NamedTarget named = NamedTarget::of(family, *later);
+    named.note = fmt::format("{} is checked as its patch release {}, which may have mended faults.", wanted->text(),
+                             later->text());
+    return named;
+  }
   if (later == releases.begin())
     fail("opscope has no facts about {}@{}. The oldest known is {}", family->name(), text, later->text());
   const Release& known = *std::prev(later);
   NamedTarget named = NamedTarget::of(family, known);
   if (known == *wanted) return named;
-  const bool isPatch = std::equal(known.numbers.begin(), known.numbers.begin() + 2, wanted->numbers.begin());
   if (later == releases.end()) {
     named.note = fmt::format("{} is newer than opscope's facts, so it is checked as {}, the newest known.",
                              wanted->text(), known.text());
-  } else if (isPatch) {
+  } else if (isOfSameMinor(known)) {
     named.note = fmt::format("{} is checked as {}, of which it is a patch release.", wanted->text(), known.text());
   } else {
     fail("{} has no known release {}. The nearest are {} and {}", family->name(), text, known.text(), later->text());

@@ -8,14 +8,21 @@ namespace {
 Remedy worded(Remedy remedy, Remedy::Kind kind, const Remedy::Wording& wording) {
   remedy.kind = kind;
   remedy.text = fmt::format("{}`{}`{}", wording.before, remedy.command(), wording.after);
+  remedy.plain = wording.plain.empty() ? wording.before.substr(0, wording.before.rfind(':')) + '.' : wording.plain;
   return remedy;
 }
 
 }  // namespace
 
-Remedy Remedy::upgrade(Release release, std::string text) {
+Remedy Remedy::of(Kind kind, std::string text, std::string plain) {
   Remedy remedy(std::move(text));
-  remedy.kind = Kind::Upgrade;
+  remedy.kind = kind;
+  remedy.plain = std::move(plain);
+  return remedy;
+}
+
+Remedy Remedy::upgrade(Release release, std::string text) {
+  Remedy remedy = of(Kind::Upgrade, std::move(text));
   remedy.release = release;
   return remedy;
 }
@@ -39,16 +46,20 @@ Remedy Remedy::cut(std::string tensor, const Wording& wording) {
   return worded(std::move(remedy), Kind::Cut, wording);
 }
 
+Remedy Remedy::useRuntime(std::vector<std::string> runtimes, std::string text) {
+  Remedy remedy = of(Kind::UseRuntime, std::move(text));
+  remedy.runtimes = std::move(runtimes);
+  return remedy;
+}
+
 std::string Remedy::command() const {
   switch (kind) {
     case Kind::Fix:
       return target.empty() ? "opscope-cli fix" : fmt::format("opscope-cli fix MODEL --target {} --out DIR", target);
     case Kind::FixPipeline: return fmt::format("opscope-cli fix --pipeline {} --target {} --out DIR", pipeline, target);
     case Kind::Cut: return tensor.empty() ? "opscope-cli cut" : "opscope-cli cut MODEL --input " + tensor;
-    case Kind::Advice:
-    case Kind::Upgrade: break;
+    default: return {};
   }
-  return {};
 }
 
 std::vector<std::string> textsOf(const Remedies& remedies) {

@@ -65,15 +65,16 @@ TargetReport checkSubject(const Subject& subject, const NamedTarget& target) {
     if (report.findings[0].kind == FindingKind::UnsupportedFormat) return report;
   }
   for (NodeId id = 0; id < std::ssize(report.answers); ++id) {
-    if (!subject.isNeeded[id]) continue;
     const NodeView view{subject, id};
+    if (!target.target->loads(view)) continue;
     NodeAnswer& answer = report.answers[id] = target.target->check(view);
     // That opscope cannot make sense of a node does not prove that the target cannot.
     if (!subject.problems[id].empty() && verdictOf(answer.findings) != Verdict::Fails) {
       answer.findings.push_back({.kind = FindingKind::Unverified,
                                  .op = view.node().op,
                                  .reason = "opscope cannot run this node: " + subject.problems[id] + ".",
-                                 .remedies = {"Check the input shapes, and try the model on the real runtime."}});
+                                 .remedies = {Remedy::of(Remedy::Kind::GiveShape, "Check the input shapes."),
+                                              Remedy::of(Remedy::Kind::Try, "Try the model on the real runtime.")}});
     }
     for (Finding& finding : answer.findings) {
       finding.nodes = {id};

@@ -29,8 +29,9 @@ std::vector<std::string> Target::summarize(const Subject& /*subject*/,
 }
 
 Remedy useOwnRuntime(const Graph& graph) {
-  return fmt::format("Run it with {}, and check it against the target {}.", graph.dialect->name(),
-                     graph.dialect->usualTargets().at(0));
+  const std::string target = graph.dialect->usualTargets().at(0);
+  return Remedy::useRuntime(
+      {target}, fmt::format("Run it with {}, and check it against the target {}.", graph.dialect->name(), target));
 }
 
 }  // namespace opscope

@@ -47,6 +47,8 @@ class Target {
   virtual ~Target() = default;
   /// Why it cannot load or start the model at all. For an unsupported format, nodes are then not asked about.
   virtual std::optional<Finding> checkFormat(const Graph& graph) const = 0;
+  /// Whether `check` is asked about the node. Some runtimes want a kernel even for one that they never run.
+  virtual bool loads(const NodeView& node) const { return node.subject.isNeeded[node.id]; }
   virtual NodeAnswer check(const NodeView& node) const = 0;
   /// About a kernel that a library calls outside any graph.
   virtual NodeAnswer checkKernel(std::string_view kernel) const;

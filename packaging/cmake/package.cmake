@@ -28,12 +28,11 @@ install(DIRECTORY docs/ DESTINATION share/doc/opscope/manual)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The opscope authors <opscope@maintainers.example>" CACHE STRING "The package's maintainer")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "inspector, repairer and profiler for neural network models")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "inspect, profile, repair and convert neural network models")
 set(CPACK_PACKAGE_DESCRIPTION
-"It draws a model's op graph with each backend's kernel availability on every
-node, repairs what will not run, and tracks hands live from a webcam with the
-time of each op over the picture. It reads TensorFlow.js graph models,
-GraphDefs, SavedModels and TFLite files.")
+"It draws a model's graph, says whether it will run on a runtime, and converts
+or repairs it if not. It also runs models live from a webcam, with the time of
+each op. It reads ONNX, TFLite, Keras, TensorFlow and TensorFlow.js models.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -43,5 +42,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # These are loaded at run time, so dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libqt6svg6, qt6-qpa-plugins, fonts-dejavu-core, fonts-inter")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nodejs, npm, chromium, qt6-wayland")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nodejs, npm, chromium, chromium-sandbox, qt6-wayland")
 include(CPack)

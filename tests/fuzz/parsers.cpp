@@ -5,23 +5,30 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "core/catalog/catalog.hpp"
+#include "core/catalog/model_hints.hpp"
 #include "core/formats/npz.hpp"
+#include "core/frameworks/keras/formats/keras_formats.hpp"
+#include "core/frameworks/onnx/formats/onnx_format.hpp"
 #include "core/frameworks/tensorflow/formats/graphdef_format.hpp"
 #include "core/frameworks/tfjs/formats/tfjs_format.hpp"
 #include "core/frameworks/tflite/formats/c_array.hpp"
 #include "core/frameworks/tflite/formats/tflite_format.hpp"
+#include "core/hosts/replies.hpp"
 #include "core/tensor/limits.hpp"
 #include "core/tensor/npy.hpp"
 #include "core/workbench/checking/checking.hpp"
 #include "core/workbench/engine/document.hpp"
 #include "core/workbench/explain/explain.hpp"
 #include "core/workbench/explore/node_query.hpp"
+#include "core/workbench/picture/labels.hpp"
 #include "core/workbench/pipelines/pipeline.hpp"
 #include "core/workbench/profiling/profile_exports.hpp"
 #include "core/workbench/profiling/profile_file.hpp"
 #include "core/workbench/tracking/saved_frame.hpp"
+#include "tests/fuzz/window_layout.hpp"
 
 namespace opscope::fuzz {
 namespace {
@@ -73,6 +80,7 @@ void openModel(const Format& format, const char* target, std::string_view bytes)
   const WeightsFolder folder(bytes);
   const auto graph = std::make_shared<const Graph>(readModel({.name = "model", .content = content, .folder = &folder}));
   reportNodes(*graph);
+  hintsOf(*graph);
   checkAgainst(subjectOfModel("model", graph), findTarget(targetFamilies(), target));
 }
 
@@ -80,6 +88,8 @@ void openTflite(std::string_view bytes) { openModel(tfliteFormat(), "tflite-gpu"
 void openCArray(std::string_view bytes) { openModel(tfliteCArrayFormat(), "tflite", bytes); }
 void openTfjs(std::string_view bytes) { openModel(tfjsFormat(), "tfjs-wasm", bytes); }
 void openTensorFlow(std::string_view bytes) { openModel(graphDefFormat(), "tensorflow", bytes); }
+void openOnnx(std::string_view bytes) { openModel(onnx::format(), "ort-webgpu", bytes); }
+void openHdf5(std::string_view bytes) { openModel(keras::hdf5Format(), "tfjs-wasm", bytes); }
 void openArchive(std::string_view bytes) { readModel(Scratch::write("archive", bytes)); }
 
 void readArrays(std::string_view bytes) {
@@ -107,6 +117,20 @@ void showProfile(std::string_view bytes) {
     csvOf(tabulate(recording, grouping, recording));
 }
 
+/// The parts of a message from Node or a browser. A session takes JSON of the wrong form as the host's fault.
+void readHostMessage(std::string_view bytes) try {
+  const bool isGreeting = bytes.find("release") != std::string_view::npos;
+  std::vector<std::string> parts{std::string(takeFile(bytes).text())};
+  while (!bytes.empty()) parts.emplace_back(takeFile(bytes).text());
+  if (isGreeting) {
+    hosts::readGreeting(parts);
+  } else {
+    hosts::readReply(parts, true);
+  }
+} catch (const nlohmann::json::exception& error) {
+  throw Error(error.what());
+}
+
 constexpr auto kParsers = std::to_array<Parser>({
     {"tflite", openTflite},
     {"carray", openCArray},
@@ -114,13 +138,19 @@ constexpr auto kParsers = std::to_array<Parser>({
     {"graphdef", openTensorFlow},
     {"pbtxt", openTensorFlow},
     {"savedmodel", openTensorFlow},
+    {"onnx", openOnnx},
+    {"hdf5", openHdf5},
+    {"layers", openTfjs},
     {"archive", openArchive},
     {"npy", [](std::string_view bytes) { decodeNpy(bytes); }},
     {"npz", readArrays},
     {"pipeline", openPipeline},
     {"lockfile", readLockFile},
+    {"reply", readHostMessage},
     {"error", [](std::string_view bytes) { explainError(bytes, nullptr); }},
     {"query", [](std::string_view bytes) { parseQuery(bytes); }},
+    {"labels", [](std::string_view bytes) { parseLabels(takeFile(bytes)).offsetFor(3); }},
+    {"layout", readWindowLayout},
     {"profile", showProfile},
     {"frame", [](std::string_view bytes) { decodeSavedFrame(bytes); }},
 });

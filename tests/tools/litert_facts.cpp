@@ -1,5 +1,6 @@
 // Writes what the real LiteRT.js does with each op of some models: litert-facts BACKEND OUT.json MODEL...
-// docs/litert.md has the command that makes the files in resources/targets/tflite.
+// For litert-wasm and litert-webgpu, resources/targets/tflite/BACKEND.json is made from the models
+// build/release/share/opscope/models/*.tflite and tests/data/tflite_ops/*.tflite.
 #include <spdlog/spdlog.h>
 
 #include <algorithm>

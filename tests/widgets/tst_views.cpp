@@ -12,6 +12,7 @@
 #include "widgets/graph/search_box.hpp"
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/text.hpp"
+#include "widgets/state/time_keeper.hpp"
 #include "widgets/theme/theme.hpp"
 
 using namespace opscope;
@@ -37,8 +38,8 @@ std::shared_ptr<Document> sampleDocument() {
   return document;
 }
 
-drawing::Scene sceneOf(const std::shared_ptr<const Document>& document, int badgeCount) {
-  return drawing::buildScene(drawingSourceOf(document), badgeCount);
+drawing::Scene sceneOf(const std::shared_ptr<const Document>& document) {
+  return drawing::buildScene(drawingSourceOf(document), 0);
 }
 
 StepTimes::Steps sampleSteps() {
@@ -59,23 +60,17 @@ class ViewsTest : public QObject {
   }
 
   void constantsLiveInsideTheirReaders() {
-    const drawing::Scene scene = sceneOf(sampleDocument(), 4);
+    const drawing::Scene scene = sceneOf(sampleDocument());
     QCOMPARE(scene.cards.size(), 4U);
     QCOMPARE(scene.edges.size(), 3U);
     QCOMPARE(scene.cardFor(kWeights), scene.cardFor(kConv));
     QCOMPARE(scene.cardFor(kConv)->detail, std::string("const  ⟨3×3×3×4⟩"));
   }
 
-  void moreBadgesStayInsideTheCard() {
-    const drawing::Scene scene = sceneOf(sampleDocument(), 9);
-    const Card& card = *scene.cardFor(kConv);
-    for (int i = 0; i < 9; ++i) QVERIFY(card.box.contains(card.badgeBox(i)));
-  }
-
   void sectionsStandApart() {
     const auto document = sampleDocument();
     document->sections = {{"first", "", kInput, kOdd}, {"second", "only sometimes", kOdd, 1}};
-    const drawing::Scene scene = sceneOf(document, 4);
+    const drawing::Scene scene = sceneOf(document);
     QCOMPARE(scene.regions.size(), 2U);
     QVERIFY(!scene.regions[0].box.intersects(scene.regions[1].box));
     QVERIFY(scene.regions[1].box.contains(scene.cardFor(kOdd)->box));
@@ -88,6 +83,25 @@ class ViewsTest : public QObject {
     QCOMPARE(times.nodes[kRelu].lead, NodeId{kConv});
     QVERIFY(times.nodes[kOdd].fellBack);
     QCOMPARE(times.totalMs, 3.0);
+  }
+
+  void aSeldomStepAndTheScaleHoldStill() {
+    const auto document = sampleDocument();
+    const StepTimes::Steps steps = sampleSteps();
+    TimeKeeper keeper;
+    const auto addFrame = [&](size_t frame, double ms) {
+      keeper.add(*document, steps, {}, {.stepMs = {ms, frame % 6 == 0 ? 6.0 : -1}});
+      return keeper.times(*document);
+    };
+    for (size_t frame = 0; frame <= TimeKeeper::kFramesKept; ++frame) addFrame(frame, 2);
+    const double scaleMs = keeper.times(*document)->slowestMs;
+    for (size_t frame = 1; frame <= TimeKeeper::kFramesKept; ++frame) {
+      const auto times = addFrame(frame, 1.8);
+      QCOMPARE(times->ms[1], 1.0);
+      QCOMPARE(times->slowest(1).front(), 0);
+      QCOMPARE(times->slowestMs, scaleMs);
+    }
+    QCOMPARE(keeper.times(*document)->totalMs, 2.8);
   }
 
   void aBackendThatRunsANodeFusedIsNotCrossedOut() {
@@ -135,7 +149,8 @@ class ViewsTest : public QObject {
     QTRY_VERIFY(canvas.scene());
     QCOMPARE(canvas.zoom(), GraphCanvas::kReadableZoom);
     const Card& conv = *canvas.scene()->cardFor(kConv);
-    QVERIFY(explainPoint(*canvas.scene(), workspace, toQt(conv.badgeBox(0).center())).contains("constant weights"));
+    QTRY_VERIFY(explainPoint(canvas.keeper(), workspace, toQt(conv.badgeRow(0)).topLeft() + QPointF(5, 5))
+                    .contains("constant weights"));
     QTest::mouseClick(&canvas, Qt::LeftButton, {}, canvas.fromScene(toQt(conv.box.center())).toPoint());
     QCOMPARE(workspace.selection(), NodeId{kConv});
     QTest::keyClick(&canvas, Qt::Key_Down);

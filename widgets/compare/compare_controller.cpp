@@ -11,7 +11,6 @@ namespace opscope {
 namespace {
 
 constexpr auto kTopic = "compare";
-constexpr int kProfileRuns = 5;
 
 /// A node with several outputs is marked by its worst.
 NodeMarks marksOf(const Comparison& comparison, size_t nodeCount) {
@@ -123,7 +122,7 @@ void CompareController::compare(const std::string& first, const std::string& sec
 void CompareController::profile(const std::vector<std::string>& backends) {
   start(Task::Profile,
         [this, backends, settings = live_.settings().run](const FrozenInput& input, const std::stop_token& stop) {
-          return [this, columns = profileStages(input, backends, settings, kProfileRuns, stop)] {
+          return [this, columns = profileStages(input, backends, settings, kTimedRuns, stop)] {
             profiles_ = columns;
             emit profilesChanged();
           };

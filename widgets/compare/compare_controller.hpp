@@ -15,6 +15,8 @@ class CompareController : public QObject {
  public:
   enum class Task : uint8_t { None, Compare, Profile };
 
+  static constexpr int kTimedRuns = 5;
+
   struct Compared {
     Comparison comparison;
     QString first;

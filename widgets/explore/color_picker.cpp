@@ -4,12 +4,12 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QEvent>
-#include <QLabel>
 #include <QMenu>
 #include <QPainter>
 
 #include "widgets/explore/coloring.hpp"
 #include "widgets/explore/diff_controller.hpp"
+#include "widgets/graph/graph_canvas.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/parts.hpp"
 #include "widgets/theme/theme.hpp"
@@ -44,7 +44,7 @@ class Legend : public QWidget {
  protected:
   void paintEvent(QPaintEvent* /*event*/) override {
     constexpr double kSwatch = 9;
-    constexpr double kLeastRoom = 40;
+    constexpr double kLeastRoom = 70;
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     const QFont font = paintFont(12);
@@ -65,16 +65,17 @@ class Legend : public QWidget {
 
 class ColorPicker : public QWidget {
  public:
-  ColorPicker(Workspace& workspace, DiffController& diffs, QMenu& menu) : workspace_(workspace), diffs_(diffs) {
+  ColorPicker(Workspace& workspace, const GraphCanvas& canvas, DiffController& diffs, QMenu& menu)
+      : workspace_(workspace), canvas_(canvas), diffs_(diffs) {
     box_->setObjectName("colorBy");
     box_->setAccessibleName("Colour by");
+    box_->setToolTip("What the colours of the cards tell");
     // In the order of ColorBy.
     box_->addItems({"Op kind", "Verdict", "Backend", "Time", "Multiply-adds", "Memory", "Error", "Diff"});
     fillMenu(*menu.addMenu("&Colour By"));
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(8);
-    row->addWidget(plainLabel("Colour", "muted"));
     row->addWidget(box_);
     row->addWidget(legend_, 1);
     connect(box_, &QComboBox::currentIndexChanged, this, &ColorPicker::refresh);
@@ -84,7 +85,9 @@ class ColorPicker : public QWidget {
     });
     connect(&workspace, &Workspace::timesChanged, this, [this] {
       if (choice() == ColorBy::Backend || choice() == ColorBy::Time || choice() == ColorBy::Error) refresh();
+      followTiles();
     });
+    connect(&canvas, &GraphCanvas::viewChanged, this, &ColorPicker::followTiles);
     connect(&diffs, &DiffController::changed, this, &ColorPicker::followDiff);
     refresh();
   }
@@ -119,10 +122,22 @@ class ColorPicker : public QWidget {
     if (choice() == ColorBy::Diff) refresh();
   }
 
+  void followTiles() {
+    if (std::exchange(showsTimeTiles_, canvas_.showsTimeTiles()) != canvas_.showsTimeTiles() &&
+        choice() == ColorBy::OpKind)
+      refresh();
+  }
+
   void refresh() {
     job_.cancel();
     themeSeen_ = theme().panel;
     if (!workspace_.document()) return apply({.note = "Open a model to colour its nodes."});
+    if (choice() == ColorBy::OpKind && showsTimeTiles_) {
+      return apply({.legend = {{"quick", blend(theme().border, theme().heat(0), 0.4)},
+                               {"slow", theme().heat(1)},
+                               {"fails", theme().bad}},
+                    .note = "from afar, colour is time"});
+    }
     const ColorSources sources{Snapshot(workspace_), choice() == ColorBy::Error ? workspace_.marks() : NodeMarks(),
                                diffs_.result().diff, diffs_.showsSecond()};
     job_.start(
@@ -141,19 +156,21 @@ class ColorPicker : public QWidget {
   }
 
   Workspace& workspace_;
+  const GraphCanvas& canvas_;
   DiffController& diffs_;
   QComboBox* box_ = new QComboBox;
   Legend* legend_ = new Legend;
   std::shared_ptr<const ModelDiff> diffSeen_;
   ColorBy beforeDiff_ = ColorBy::OpKind;
   QColor themeSeen_;
+  bool showsTimeTiles_ = false;
   BackgroundJob job_;
 };
 
 }  // namespace
 
-QWidget* makeColorPicker(Workspace& workspace, DiffController& diffs, QMenu& menu) {
-  return new ColorPicker(workspace, diffs, menu);
+QWidget* makeColorPicker(Workspace& workspace, const GraphCanvas& canvas, DiffController& diffs, QMenu& menu) {
+  return new ColorPicker(workspace, canvas, diffs, menu);
 }
 
 }  // namespace opscope

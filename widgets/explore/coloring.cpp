@@ -163,11 +163,7 @@ Coloring byTime(const Snapshot& snapshot, const Theme& colors) {
 }
 
 /// Sizes that depend on a dynamic shape cannot be counted, and the legend must say so.
-bool hasUnknownShapes(const Document& document) {
-  return std::ranges::any_of(document.nodes, [](const NodeReport& report) {
-    return !report.availability.empty() && report.availability.front().state == Availability::State::Deferred;
-  });
-}
+bool hasUnknownShapes(const Document& document) { return std::ranges::any_of(document.nodes, &NodeReport::isDeferred); }
 
 Coloring byMultiplyAdds(const Snapshot& snapshot, const Theme& colors) {
   const auto countAt = [&](NodeId id) { return static_cast<double>(snapshot.document->nodes[id].multiplyAdds); };
@@ -203,7 +199,7 @@ Coloring byError(const ColorSources& sources, const Theme& colors) {
 
 /// A card takes the colour of its own change, or else that of a constant which it reads.
 Coloring byDiff(const ColorSources& sources, const Theme& colors) {
-  if (!sources.diff) return onlyNote(sources.snapshot, "Choose a second model with File > Diff With.");
+  if (!sources.diff) return onlyNote(sources.snapshot, "Choose a second model in Run > Compare.");
   const Document& document = *sources.snapshot.document;
   Coloring coloring = onlyNote(sources.snapshot, sources.diff->nodes.empty() ? "The models are the same." : "");
   std::map<NodeDiff::Kind, std::vector<bool>> members;

@@ -1,10 +1,8 @@
 #include "widgets/explore/diff_panel.hpp"
 
-#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
@@ -48,18 +46,14 @@ class NameDelegate : public QStyledItemDelegate {
 
 class DiffPanel : public QWidget {
  public:
-  DiffPanel(Workspace& workspace, DiffController& diffs, QAction& choose) : workspace_(workspace), diffs_(diffs) {
-    progress_->setRange(0, 0);
-    progress_->setTextVisible(false);
-    progress_->setAccessibleName("Diffing");
+  DiffPanel(Workspace& workspace, DiffController& diffs) : workspace_(workspace), diffs_(diffs) {
     empty_->setObjectName("diffEmpty");
     empty_->setAlignment(Qt::AlignCenter);
     empty_->setWordWrap(true);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addLayout(makeControls(choose));
-    column->addWidget(progress_);
+    column->addLayout(makeControls());
     column->addWidget(makeList(), 1);
     column->addWidget(empty_, 1);
     connect(&diffs, &DiffController::changed, this, &DiffPanel::refresh);
@@ -82,11 +76,10 @@ class DiffPanel : public QWidget {
     return button;
   }
 
-  QBoxLayout* makeControls(QAction& choose) {
+  QBoxLayout* makeControls() {
     auto* row = new QHBoxLayout;
-    row->setContentsMargins(8, 0, 8, 4);
+    row->setContentsMargins(12, 0, 12, 4);
     row->setSpacing(6);
-    choose_ = addButton(*row, "diffWith", "Diff with…", [&choose] { choose.trigger(); });
     sides_ = {addButton(*row, "diffBefore", "Before", [this] { showSide(false); }),
               addButton(*row, "diffAfter", "After", [this] { showSide(true); })};
     for (QPushButton* side : sides_) side->setCheckable(true);
@@ -112,7 +105,7 @@ class DiffPanel : public QWidget {
     list_->setRootIsDecorated(false);
     list_->setUniformRowHeights(true);
     list_->setItemDelegateForColumn(DiffRows::kName, new NameDelegate(list_));
-    for (int column = 0; const int width : {104, 150, 250}) list_->setColumnWidth(column++, width);
+    for (int column = 0; const int width : {104, 170, 370}) list_->setColumnWidth(column++, width);
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &DiffPanel::selectRowsNode);
     connect(list_, &QTreeView::activated, this, [this](const QModelIndex& index) {
       const NodeDiff& node = rows_->at(index.row());
@@ -129,7 +122,6 @@ class DiffPanel : public QWidget {
       rows_->show(result, kind < 0 ? std::nullopt : std::optional(static_cast<NodeDiff::Kind>(kind)));
       followSelection();
     }
-    choose_->setEnabled(workspace_.showsFile());
     for (const bool second : {false, true}) {
       QPushButton* side = sides_[second ? 1 : 0];
       side->setVisible(hasDiff);
@@ -139,9 +131,7 @@ class DiffPanel : public QWidget {
     filter_->setVisible(hasDiff);
     summary_->setText(hasDiff ? displayText(result.second->title + ": " + describeDiff(*result.diff)) : QString());
     summary_->setToolTip(plainTooltip(summary_->text()));
-    close_->setVisible(hasDiff || diffs_.isBusy());
-    close_->setText(diffs_.isBusy() ? "Cancel" : "Close");
-    progress_->setVisible(diffs_.isBusy());
+    close_->setVisible(hasDiff && !diffs_.isBusy());
     list_->setVisible(rows_->rowCount({}) > 0);
     empty_->setVisible(rows_->rowCount({}) == 0);
     empty_->setText(emptyText());
@@ -149,7 +139,7 @@ class DiffPanel : public QWidget {
 
   QString emptyText() const {
     if (diffs_.isBusy()) return "Comparing the models…";
-    if (!workspace_.showsFile()) return "Open a model, and then choose a second one to diff it with.";
+    if (!workspace_.showsFile()) return "Open a model, and then choose a second one to compare it with.";
     if (!listed_) return "Choose a second model to see which nodes and weights differ.";
     return listed_->nodes.empty() ? "The models have the same nodes and weights." : "No change is of this kind.";
   }
@@ -185,12 +175,10 @@ class DiffPanel : public QWidget {
   Workspace& workspace_;
   DiffController& diffs_;
   DiffRows* rows_ = new DiffRows(this);
-  QPushButton* choose_ = nullptr;
   std::array<QPushButton*, 2> sides_{};
   QComboBox* filter_ = new QComboBox;
   QLabel* summary_ = plainLabel({}, "muted");
   QPushButton* close_ = nullptr;
-  QProgressBar* progress_ = new QProgressBar;
   QTreeView* list_ = new QTreeView;
   QLabel* empty_ = plainLabel({}, "muted");
   std::shared_ptr<const ModelDiff> listed_;
@@ -199,8 +187,6 @@ class DiffPanel : public QWidget {
 
 }  // namespace
 
-QWidget* makeDiffPanel(Workspace& workspace, DiffController& diffs, QAction& choose) {
-  return new DiffPanel(workspace, diffs, choose);
-}
+QWidget* makeDiffPanel(Workspace& workspace, DiffController& diffs) { return new DiffPanel(workspace, diffs); }
 
 }  // namespace opscope

@@ -1,6 +1,5 @@
 #pragma once
 
-class QAction;
 class QWidget;
 
 namespace opscope {
@@ -8,7 +7,7 @@ namespace opscope {
 class DiffController;
 class Workspace;
 
-/// Lists what differs between two models, and shares the graph's selection. `choose` asks for the second model.
-QWidget* makeDiffPanel(Workspace& workspace, DiffController& diffs, QAction& choose);
+/// Lists what differs between two models, and shares the graph's selection.
+QWidget* makeDiffPanel(Workspace& workspace, DiffController& diffs);
 
 }  // namespace opscope

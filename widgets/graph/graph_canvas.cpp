@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include <QResizeEvent>
 #include "core/drawing/painter.hpp"
 #include "widgets/graph/scene_keeper.hpp"
 #include "widgets/graph/scene_surface.hpp"
@@ -14,7 +15,6 @@ namespace {
 constexpr double kLargestZoom = 4;
 constexpr double kSmallestZoom = 0.25;  // unless the whole graph needs less
 constexpr double kMargin = 14;
-constexpr double kRoomAfterEntry = 290;  // half a card, and the minimap
 
 const Card* highestCard(const Scene& scene, const drawing::Rect& area) {
   const Card* highest = nullptr;
@@ -40,7 +40,8 @@ GraphCanvas::GraphCanvas(Workspace& workspace)
   connect(keeper_.get(), &SceneKeeper::selectionMoved, this, &GraphCanvas::revealSelection);
   connect(keeper_.get(), &SceneKeeper::colorsChanged, this, qOverload<>(&QWidget::update));
   connect(keeper_.get(), &SceneKeeper::timesChanged, this, [this] {
-    if (zoom_ >= drawing::View::kTitleZoom) update();
+    if (focus_ == Focus::Start) followSlowestStep();
+    update();
   });
 }
 
@@ -50,14 +51,47 @@ const Scene* GraphCanvas::scene() const { return keeper_->scene().get(); }
 
 const Card* GraphCanvas::selectedCard() const { return keeper_->selectedCard(); }
 
+bool GraphCanvas::showsTimeTiles() const {
+  return zoom_ < drawing::View::kDetailZoom && keeper_->annotations().slowestMs > 0;
+}
+
 void GraphCanvas::choose(const Card* card) { keeper_->choose(card); }
 
 void GraphCanvas::followScene(const Scene* before) {
   emit sceneChanged();
   update();
-  if (before) return keepInPlace(*before);
+  if (!scene()) return;
+  if (before) return focus_ == Focus::None ? keepInPlace(*before) : keepFocus();
   showStart();
   revealSelection();
+}
+
+void GraphCanvas::keepFocus() {
+  if (!scene() || focus_ == Focus::None) return;
+  if (focus_ == Focus::Whole) {
+    const double zoom = fittingZoom();
+    return setView(toQt(scene()->bounds.center()) - QRectF(rect()).center() / zoom, zoom);
+  }
+  const bool isPipeline = !scene()->document->sections.empty() && !scene()->regions.empty();
+  // Until it has times, a pipeline shows its last stage, since the earlier ones idle while a hand is followed.
+  isPipeline ? showTop(toQt(scene()->regions.back().box), toQt(scene()->regions.back().entry))
+             : showTop(toQt(scene()->bounds), toQt(scene()->entry));
+  followed_ = kNoNode;
+  followSlowestStep();
+}
+
+/// Two steps of about the same time must not pull the view to and fro, once the figures have settled.
+void GraphCanvas::followSlowestStep() {
+  constexpr double kBelowHeader = 105;
+  constexpr int kSettledAfter = 12;
+  const double clearLead = ++timesSeen_ > kSettledAfter ? 1.03 : 1;
+  const std::vector<drawing::SlowStep>& slowest = keeper_->annotations().slowest;
+  if (!scene() || scene()->document->sections.empty() || slowest.empty()) return;
+  const Card* card = scene()->cardFor(slowest.front().lead);
+  if (!card || slowest.front().ms <= clearLead * keeper_->annotations().timeOf(followed_).ms) return;
+  followed_ = slowest.front().lead;
+  setView(toQt(card->box.center()) - QPointF(width() / 2.0, std::max(height() / 3.0, kBelowHeader)) / kReadableZoom,
+          kReadableZoom);
 }
 
 /// Holds the selected card still on the screen while the others move, or else the highest one in view.
@@ -97,31 +131,36 @@ void GraphCanvas::setView(QPointF corner, double zoom) {
   emit viewChanged();
 }
 
-void GraphCanvas::zoomBy(double factor, QPointF anchor) {
-  const double zoom = std::clamp(zoom_ * factor, std::min(fittingZoom(), kSmallestZoom), kLargestZoom);
-  setView(toScene(anchor) - anchor / zoom, zoom);
+void GraphCanvas::moveView(QPointF corner, double zoom) {
+  focus_ = Focus::None;
+  setView(corner, zoom);
 }
 
-void GraphCanvas::centerOn(QPointF point) { setView(point - QRectF(rect()).center() / zoom_, zoom_); }
+void GraphCanvas::zoomBy(double factor, QPointF anchor) {
+  const double zoom = std::clamp(zoom_ * factor, std::min(fittingZoom(), kSmallestZoom), kLargestZoom);
+  moveView(toScene(anchor) - anchor / zoom, zoom);
+}
+
+void GraphCanvas::centerOn(QPointF point) { moveView(point - QRectF(rect()).center() / zoom_, zoom_); }
 
 void GraphCanvas::showAll() {
-  if (!scene()) return;
-  zoom_ = fittingZoom();
-  centerOn(toQt(scene()->bounds.center()));
+  focus_ = Focus::Whole;
+  if (!keeper_->setWrapping((width() - 2 * kMargin) / (height() - 2 * kMargin))) keepFocus();
 }
 
 void GraphCanvas::showStart() {
-  if (!scene()) return;
-  const std::vector<Region>& regions = scene()->regions;
-  if (regions.size() < 2 || scene()->document->sections.empty())
-    return showTop(toQt(scene()->bounds), toQt(scene()->entry));
-  // A pipeline opens on its last two stages, since the earlier ones idle while a hand is followed.
-  const double leftmost = regions.back().entry.x + kRoomAfterEntry - width() / kReadableZoom;
-  const QPointF corner = toQt(regions[regions.size() - 2].box).topLeft() - QPointF(kMargin, kMargin);
-  setView({std::max(corner.x(), leftmost), corner.y()}, kReadableZoom);
+  focus_ = Focus::Start;
+  timesSeen_ = 0;
+  if (!keeper_->setWrapping(0)) keepFocus();
 }
 
-void GraphCanvas::showRegion(const Region& region) { showTop(toQt(region.box), toQt(region.entry)); }
+void GraphCanvas::showRegion(const std::string& name) {
+  if (!scene()) return;
+  const auto region = std::ranges::find(scene()->regions, name, &Region::name);
+  if (region == scene()->regions.end()) return showStart();
+  focus_ = Focus::None;
+  showTop(toQt(region->box), toQt(region->entry));
+}
 
 void GraphCanvas::showTop(const QRectF& box, QPointF entry) {
   const double reach = width() / kReadableZoom;
@@ -135,12 +174,20 @@ void GraphCanvas::revealSelection() {
   update();
   const Card* card = selectedCard();
   if (!card && scene()) card = scene()->cardFor(workspace_.selection());  // the place where it is being unfolded
-  if (!card || visibleRect().contains(toQt(card->box))) return;
+  if (!card) return;
+  if (focus_ == Focus::Start) focus_ = Focus::None;
+  if (visibleRect().contains(toQt(card->box))) return;
   zoom_ = std::max(zoom_, kReadableZoom);
   centerOn(toQt(card->box.center()));
 }
 
-void GraphCanvas::resizeEvent(QResizeEvent* /*event*/) { emit viewChanged(); }
+void GraphCanvas::resizeEvent(QResizeEvent* event) {
+  // The middle stays where it is, since a view's panels may take half of the width at once.
+  const QSizeF growth = event->oldSize().isValid() ? event->size() - event->oldSize() : QSize(0, 0);
+  corner_.rx() -= growth.width() / 2 / zoom_;
+  focus_ == Focus::Whole ? showAll() : keepFocus();
+  emit viewChanged();
+}
 
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
@@ -161,6 +208,7 @@ void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   drawing::paintScene(painting, view);
   painter.resetTransform();
   drawing::paintLandmarks(painting, view);
+  drawing::paintCallouts(painting, view);
 }
 
 }  // namespace opscope

@@ -2,6 +2,7 @@
 #include <QMenu>
 
 #include "core/drawing/painter.hpp"
+#include "core/drawing/svg_export.hpp"
 #include "core/workbench/files/files.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/graph/scene_export.hpp"
@@ -17,47 +18,65 @@ namespace {
 
 using drawing::Group;
 
-/// Saves the graph as it is on show: folded, tinted and timed, but with nothing selected.
+/// Saves the graph as it is on show: folded, wrapped, tinted and timed.
 class ExportMenu : public QMenu {
  public:
-  ExportMenu(QMenu& fileMenu, SceneKeeper& keeper, Workspace& workspace)
-      : QMenu("Export the &Graph", &fileMenu), keeper_(keeper), workspace_(workspace) {
-    addAction("As &SVG…", this, [this] { ask(false); });
-    addAction("As &PNG…", this, [this] { ask(true); });
-    setEnabled(keeper.scene() != nullptr);
-    connect(&keeper, &SceneKeeper::sceneReplaced, this, [this] { setEnabled(keeper_.scene() != nullptr); });
+  ExportMenu(QMenu& fileMenu, GraphCanvas& canvas, Workspace& workspace)
+      : QMenu("Export the &Graph", &fileMenu), canvas_(canvas), workspace_(workspace) {
+    addAction("As &SVG…", this, [this] { ask("svg", &ExportMenu::saveSvg); });
+    addAction("As &PNG…", this, [this] { ask("png", &ExportMenu::savePng); });
+    addAction("What Is in &View, as PNG…", this, [this] { ask("png", &ExportMenu::saveView); });
+    setEnabled(canvas.scene() != nullptr);
+    connect(&canvas, &GraphCanvas::sceneChanged, this, [this] { setEnabled(canvas_.scene() != nullptr); });
   }
 
  private:
-  void ask(bool isPng) {
-    if (!keeper_.scene()) return;
-    const QString name = QFileInfo(displayText(keeper_.scene()->document->title)).completeBaseName();
-    askWhereToSave(*parentWidget()->parentWidget(), "Export the graph", isPng ? "PNG (*.png)" : "SVG (*.svg)",
-                   name + (isPng ? ".png" : ".svg"), [this, isPng](const QString& path) { save(path, isPng); });
+  void ask(const QString& suffix, void (ExportMenu::*save)(const QString&)) {
+    if (!canvas_.scene()) return;
+    const QString name = QFileInfo(displayText(canvas_.scene()->document->title)).completeBaseName() + '.' + suffix;
+    askWhereToSave(canvas_, "Export the graph", QString("%1 (*.%2)").arg(suffix.toUpper(), suffix), name,
+                   [this, save](const QString& path) {
+                     if (canvas_.scene()) (this->*save)(path);
+                   });
   }
 
-  void save(const QString& path, bool isPng) {
-    const std::shared_ptr<const Scene>& scene = keeper_.scene();
-    if (!scene) return;
-    QString done = "The graph is in " + path + '.';
-    if (isPng && pngScale(scene->bounds) < drawing::View::kDetailZoom) {
-      done += " It had to shrink, and so lost detail. Fold it, or export it as SVG.";
-    }
-    workspace_.post({"graph export", "Exporting the graph…"});
+  void saveSvg(const QString& path) {
+    write(path, {},
+          [scene = canvas_.keeper().scene(), annotations = canvas_.keeper().annotations(),
+           colors = graphPalette(theme())] {
+            return drawing::sceneAsSvg(*scene, annotations, colors, scene->document->title);
+          });
+  }
+
+  void savePng(const QString& path) {
+    const bool losesDetail = pngScale(canvas_.scene()->bounds) < drawing::View::kDetailZoom;
+    write(path, losesDetail ? " It had to shrink, and so lost detail. Fold it, or export it as SVG." : "",
+          [scene = canvas_.keeper().scene(), annotations = canvas_.keeper().annotations(),
+           colors = graphPalette(theme())] { return sceneAsPng(*scene, annotations, colors); });
+  }
+
+  void saveView(const QString& path) {
+    write(path, {}, [picture = canvas_.grab().toImage()] { return pngOf(picture); });
+  }
+
+  /// `encode` runs on another thread.
+  void write(const QString& path, const QString& remark, const std::function<std::string()>& encode) {
+    constexpr auto kTopic = "graph export";
+    workspace_.post({kTopic, "Exporting the graph…"});
     job_.start(
-        [=, this, annotations = keeper_.annotations(), colors = graphPalette(theme())](const std::stop_token&) {
-          refuseToOverwrite(scene->document->path, path.toStdString());
-          writeFileAtomically(path.toStdString(),
-                              isPng ? sceneAsPng(*scene, annotations, colors)
-                                    : drawing::sceneAsSvg(*scene, annotations, colors, scene->document->title));
-          return [this, done] { workspace_.post({"graph export", done}); };
+        [=, this, model = canvas_.scene()->document->path](const std::stop_token&) {
+          refuseToOverwrite(model, path.toStdString());
+          writeFileAtomically(path.toStdString(), encode());
+          return [=, this] {
+            workspace_.post({.topic = kTopic, .text = "The graph is in " + path + '.' + remark, .isNews = true});
+          };
         },
         [this](const QString& message) {
-          workspace_.post({"graph export", "The graph was not exported: " + message, true});
+          workspace_.post({kTopic, "The graph was not exported: " + message, true});
         });
   }
 
-  SceneKeeper& keeper_;
+  GraphCanvas& canvas_;
   Workspace& workspace_;
   BackgroundJob job_;
 };
@@ -118,9 +137,9 @@ class GroupsMenu : public QMenu {
 }  // namespace
 
 void addGraphCommands(const Shell& shell) {
-  SceneKeeper& keeper = shell.window.findChild<GraphCanvas*>()->keeper();
-  shell.fileMenu.addMenu(new ExportMenu(shell.fileMenu, keeper, shell.workspace));
-  auto* groups = new GroupsMenu(shell.viewMenu, keeper);
+  GraphCanvas& canvas = *shell.window.findChild<GraphCanvas*>();
+  shell.fileMenu.addMenu(new ExportMenu(shell.fileMenu, canvas, shell.workspace));
+  auto* groups = new GroupsMenu(shell.viewMenu, canvas.keeper());
   shell.viewMenu.addMenu(groups);
   auto* nodeMenu = shell.window.findChild<QMenu*>("nodeMenu");
   nodeMenu->addSeparator();

@@ -4,6 +4,7 @@
 #include <QToolTip>
 #include <cmath>
 
+#include "core/drawing/badges.hpp"
 #include "core/drawing/painter.hpp"
 #include "widgets/graph/scene_keeper.hpp"
 #include "widgets/state/text.hpp"
@@ -51,6 +52,7 @@ QString explainBadge(const Card& card, const BadgeColumn& column, const Document
   const NodeId node = worstNode(card, column, document, times);
   const Badge badge = column.liveBadge(document, node, times);
   QString answer = badge.glyph() + ' ' + displayText(column.name) + ": " + badge.reason;
+  if (!badge.evidence.isEmpty()) answer += '\n' + badge.evidence;
   if (card.form != Card::Form::Group) return answer;
   return answer + "\nThe worst of the group: " + displayText(document.graph->node(node).name);
 }
@@ -62,13 +64,19 @@ QString whatFolds(const Scene& scene, const Card& card) {
 
 }  // namespace
 
-QString explainPoint(const Scene& scene, const Workspace& workspace, QPointF point) {
+QString explainPoint(const SceneKeeper& keeper, const Workspace& workspace, QPointF point) {
+  const Scene& scene = *keeper.scene();
   const Card* card = scene.cardAt(fromQt(point));
   if (!card) return {};
   const Document& document = *scene.document;
-  for (int i = 0; card->hasBadges() && i < std::ssize(workspace.columns()); ++i) {
-    if (!card->badgeBox(i).contains(fromQt(point))) continue;
-    return explainBadge(*card, workspace.columns()[i], document, workspace.times().get());
+  for (const drawing::ShownBadge& badge : badgesOf(scene, *card, keeper.annotations())) {
+    if (!badge.box.contains(fromQt(point))) continue;
+    QStringList answers;
+    for (const int column : badge.columns) {
+      if (column < std::ssize(workspace.columns()))
+        answers << explainBadge(*card, workspace.columns()[column], document, workspace.times().get());
+    }
+    return answers.join('\n');
   }
   if (card->hasBadges() && scene.canFold(*card) && card->foldBox().contains(fromQt(point))) {
     return "Select the card, and − folds " + whatFolds(scene, *card);
@@ -111,7 +119,7 @@ bool GraphInput::eventFilter(QObject* /*watched*/, QEvent* event) {
     case QEvent::ToolTip: {
       if (!canvas_.scene()) return false;
       const auto* help = static_cast<QHelpEvent*>(event);
-      const QString text = explainPoint(*canvas_.scene(), workspace_, canvas_.toScene(help->pos()));
+      const QString text = explainPoint(canvas_.keeper(), workspace_, canvas_.toScene(help->pos()));
       QToolTip::showText(help->globalPos(), plainTooltip(text), &canvas_);
       return true;
     }

@@ -29,6 +29,6 @@ class GraphInput : public QObject {
 };
 
 /// What the graph says about a point of the scene, as plain text: a badge's reason, or a card's name and step.
-QString explainPoint(const Scene& scene, const Workspace& workspace, QPointF point);
+QString explainPoint(const SceneKeeper& keeper, const Workspace& workspace, QPointF point);
 
 }  // namespace opscope

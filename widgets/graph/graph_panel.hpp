@@ -2,8 +2,8 @@
 
 #include <QWidget>
 
+class QComboBox;
 class QHBoxLayout;
-class QLabel;
 class QMenu;
 
 namespace opscope {
@@ -11,7 +11,7 @@ namespace opscope {
 class GraphCanvas;
 class Workspace;
 
-/// The canvas, under a header with the document's title, its sections and the zoom.
+/// The canvas, above one row with its tools, a model's functions and the zoom.
 class GraphPanel : public QWidget {
   Q_OBJECT
 
@@ -19,16 +19,16 @@ class GraphPanel : public QWidget {
   /// Adds its zoom actions to the menu.
   GraphPanel(Workspace& workspace, QMenu& viewMenu);
 
-  void addFooter(QWidget* footer);
+  /// They take the room that is left in the row.
+  void addTools(QWidget* tools);
 
  private:
-  void addZoomControls(QHBoxLayout& row, QMenu& viewMenu);
-  void describeScene();
+  void addZoomControls(QMenu& viewMenu);
+  void listFunctions();
 
   GraphCanvas* canvas_;
-  QLabel* title_;
-  QLabel* summary_;
-  QHBoxLayout* sections_;
+  QHBoxLayout* row_;
+  QComboBox* functions_;
 };
 
 }  // namespace opscope

@@ -39,7 +39,10 @@ std::string sceneAsPng(const drawing::Scene& scene, const drawing::Annotations& 
   SceneSurface surface(painter, labels);
   drawing::paintScene({surface, scene, annotations, palette}, {.visible = page, .zoom = scale});
   painter.end();
+  return pngOf(image);
+}
 
+std::string pngOf(const QImage& image) {
   QBuffer buffer;
   buffer.open(QIODevice::WriteOnly);
   if (!image.save(&buffer, "PNG")) fail("Qt cannot encode the picture as PNG. Export it as SVG");

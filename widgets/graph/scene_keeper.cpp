@@ -1,6 +1,7 @@
 #include "widgets/graph/scene_keeper.hpp"
 
 #include "core/drawing/constants.hpp"
+#include "core/drawing/wrapping.hpp"
 #include "core/workbench/drawing/graph_drawing.hpp"
 #include "widgets/state/text.hpp"
 
@@ -24,12 +25,29 @@ Answer answerOf(Badge::State state) {
 
 drawing::Column answersOf(const BadgeColumn& target, const Document& document) {
   drawing::Column column{target.name, target.label.toStdString(), true};
+  column.cannotLoad = target.cannotLoad.toStdString();
+  if (!column.cannotLoad.empty()) return column;
   for (NodeId id = 0; id < std::ssize(document.nodes); ++id) {
     const Badge badge = target.badge(document, id);
     column.answers.push_back(answerOf(badge.state));
-    if (badge.state == Badge::State::No) column.causes[id] = badge.reason.section('\n', 0, 0).toStdString();
+    if (badge.state != Badge::State::No) continue;
+    column.causes[id] = {document.graph->node(badge.source == kNoNode ? id : badge.source).op,
+                         badge.reason.section('\n', 0, 0).toStdString()};
   }
   return column;
+}
+
+int targetRowsOf(const Workspace& workspace) {
+  const auto hasBadges = [](const BadgeColumn& column) { return column.isTarget() && column.cannotLoad.isEmpty(); };
+  return drawing::targetRowsFor(std::ranges::count_if(workspace.columns(), hasBadges));
+}
+
+std::vector<drawing::SlowStep> slowestOf(const StepTimes& times) {
+  constexpr size_t kNamed = 5;
+  std::vector<drawing::SlowStep> steps;
+  for (const int32_t step : times.slowest(kNamed))
+    steps.push_back({times.leads[step], times.nameOf(step).toStdString(), times.ms[step]});
+  return steps;
 }
 
 bool isStep(const Scene& scene, int32_t group) { return scene.grouping.groups[group].kind == Group::Kind::Step; }
@@ -48,14 +66,15 @@ SceneKeeper::SceneKeeper(Workspace& workspace) : workspace_(workspace) {
   connect(&workspace, &Workspace::looksChanged, this, &SceneKeeper::followLooks);
   connect(&workspace, &Workspace::columnsChanged, this, [this] {
     askColumns();
-    if (std::ssize(workspace_.columns()) != badgeCount_) layOut();
+    if (targetRowsOf(workspace_) != targetRows_) layOut();
   });
 }
 
 void SceneKeeper::followDocument() {
   // A scene with the same nodes can stay up meanwhile, since the ids of the selection and the times still fit it.
+  if (!scene_ || !hasSameNodes(scene_->document.get(), workspace_.document().get())) annotations_ = {};
   if (scene_ && !hasSameNodes(scene_->document.get(), workspace_.document().get())) {
-    annotations_ = {};
+    aspect_ = 0;
     folding_ = {};
     chosen_ = kNoNode;
     setScene(nullptr);
@@ -70,7 +89,11 @@ void SceneKeeper::followDocument() {
 void SceneKeeper::followTimes() {
   const auto& times = workspace_.times();
   annotations_.times.clear();
+  annotations_.slowestMs = 0;
+  annotations_.slowest = times ? slowestOf(*times) : std::vector<drawing::SlowStep>();
   if (times && workspace_.document()) annotateTimes(annotations_, *workspace_.document(), *times->steps, times->ms);
+  if (times) annotations_.slowestMs = times->slowestMs;  // which holds still
+  for (size_t id = 0; id < annotations_.times.size(); ++id) annotations_.times[id].turns = times->nodes[id].turns;
   followMarks();
   if (updateLeads()) layOut();
   emit timesChanged();
@@ -102,6 +125,7 @@ void SceneKeeper::askColumns() {
         return [this, columns] {
           annotations_.columns = std::move(*columns);
           followTimes();
+          emit answersChanged();
           emit colorsChanged();
         };
       },
@@ -112,12 +136,33 @@ void SceneKeeper::askColumns() {
 
 void SceneKeeper::layOut() {
   if (!workspace_.document()) return layout_.cancel();
-  badgeCount_ = static_cast<int>(workspace_.columns().size());
+  targetRows_ = targetRowsOf(workspace_);
+  unwrapped_ = nullptr;
+  arrange([document = workspace_.document(), rows = targetRows_, folding = folding_](const std::stop_token& stop) {
+    return std::make_shared<const Scene>(
+        Scene{drawing::buildScene(drawingSourceOf(document), rows, folding, stop), document});
+  });
+}
+
+bool SceneKeeper::setWrapping(double aspect) {
+  constexpr double kNoticeable = 0.1;
+  if (std::abs(aspect - aspect_) <= kNoticeable * aspect) return false;
+  aspect_ = aspect;
+  unwrapped_ ? arrange([scene = unwrapped_](const std::stop_token&) { return scene; }) : layOut();
+  return true;
+}
+
+void SceneKeeper::arrange(const std::function<std::shared_ptr<const Scene>(const std::stop_token&)>& build) {
   layout_.start(
-      [this, document = workspace_.document(), badges = badgeCount_, folding = folding_](const std::stop_token& stop) {
-        auto scene = std::make_shared<const Scene>(
-            Scene{drawing::buildScene(drawingSourceOf(document), badges, folding, stop), document});
-        return [this, scene] { setScene(scene); };
+      [this, build, aspect = aspect_](const std::stop_token& stop) {
+        const std::shared_ptr<const Scene> plain = build(stop);
+        const auto shown =
+            aspect > 0 ? std::make_shared<const Scene>(Scene{drawing::wrapScene(*plain, aspect), plain->document})
+                       : plain;
+        return [this, plain, shown] {
+          unwrapped_ = plain;
+          setScene(shown);
+        };
       },
       [this](const QString& message) {
         workspace_.post({"layout", "The graph cannot be drawn: " + message, true});

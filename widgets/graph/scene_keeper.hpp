@@ -32,15 +32,18 @@ class SceneKeeper : public QObject {
   void unfoldAll();
   void unfoldComputedConstants();
   void foldConstants();
-  bool foldsSteps() const { return foldsSteps_; }
   /// It takes effect whenever something runs.
   void setFoldsSteps(bool folds);
+  /// Wraps the scene to a page so many times as wide as it is high, or with 0 unwraps it. False where it already is so.
+  bool setWrapping(double aspect);
 
  signals:
   /// `before` is the scene of the same nodes that it replaces, or null.
   void sceneReplaced(const opscope::Scene* before);
   void selectionMoved();
   void timesChanged();
+  /// Those of the backends and the targets.
+  void answersChanged();
   /// What shows at any zoom: tints, dimming and faults.
   void colorsChanged();
 
@@ -52,6 +55,7 @@ class SceneKeeper : public QObject {
   void followLooks();
   void askColumns();
   void layOut();
+  void arrange(const std::function<std::shared_ptr<const Scene>(const std::stop_token&)>& build);
   void setScene(std::shared_ptr<const Scene> scene);
   void layOutFolded();
   bool unfoldSelectedConstant();
@@ -60,11 +64,13 @@ class SceneKeeper : public QObject {
 
   Workspace& workspace_;
   std::shared_ptr<const Scene> scene_;
+  std::shared_ptr<const Scene> unwrapped_;  ///< null while it is being laid out
+  double aspect_ = 0;
   drawing::Annotations annotations_;
   drawing::Folding folding_;
   bool foldsSteps_ = false;
   NodeId chosen_ = kNoNode;  ///< a node in the card that is selected, where that is or becomes a folded group
-  int badgeCount_ = 0;       ///< of the newest layout, which may be under way
+  int targetRows_ = 0;       ///< of the newest layout, which may be under way
   BackgroundJob layout_;
   BackgroundJob answers_;
 };

@@ -53,11 +53,7 @@ SearchBox::SearchBox(Workspace& workspace)
     showHint();
   });
   setMinimumWidth(150);
-  setMaximumWidth(380);
-  // It takes the tool bar's spare room, but none from the other controls.
-  QSizePolicy policy = sizePolicy();
-  policy.setHorizontalStretch(1);
-  setSizePolicy(policy);
+  setMaximumWidth(300);
   count_->setObjectName("searchCount");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 8, 0);

@@ -251,29 +251,20 @@ void LiveController::takeFrame() {
   std::shared_ptr<const LiveFrame> frame = std::exchange(newest_, nullptr);
   lock.unlock();
   const bool isNewPlan = !frame_ || frame->steps != frame_->steps;
+  const int64_t dropped = std::max<int64_t>(frame->droppedFrames - (frame_ ? frame_->droppedFrames : 0), 0);
   frame_ = std::move(frame);
   sourceIsOurGuess_ = false;
   if (frame_->document != pipeline_) showDocument(frame_->document);
-  if (isNewPlan) stepAverager_ = stageAverager_ = {};
-  stepAverager_.add(frame_->stepMs);
-  std::vector<double> stages;
-  for (const StageTime& stage : frame_->stages) stages.push_back(stage.ms > 0 ? stage.ms : -1);
-  stageAverager_.add(stages);
-  ++framesSinceFigures_;
+  FrameTimes times{.totalMs = frame_->trackMs, .stepMs = frame_->stepMs, .dropped = dropped};
+  for (const StageTime& stage : frame_->stages) times.stageRuns.push_back(stage.runs);
+  timeKeeper_.add(*frame_->document, frame_->steps, frame_->settings.run, std::move(times));
   emit frameArrived();
   if (isNewPlan || isPaused_ || !sinceFigures_.isValid() || sinceFigures_.hasExpired(kFiguresEveryMs)) publishFigures();
 }
 
 void LiveController::publishFigures() {
-  if (!isPaused_ && sinceFigures_.isValid() && sinceFigures_.hasExpired(kFiguresEveryMs)) {
-    framesPerSecond_ = 1000.0 * framesSinceFigures_ / sinceFigures_.elapsed();
-  }
   sinceFigures_.start();
-  framesSinceFigures_ = 0;
-  stageMs_ = stageAverager_.take();
-  if (frame_->steps && frame_->document && workspace_.document() == frame_->document) {
-    workspace_.setTimes(std::make_shared<StepTimes>(*frame_->document, frame_->steps, stepAverager_.take()));
-  }
+  if (workspace_.document() == frame_->document) workspace_.setTimes(timeKeeper_.times(*frame_->document));
   emit figuresChanged();
 }
 

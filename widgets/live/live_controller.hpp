@@ -5,6 +5,7 @@
 
 #include "core/workbench/tracking/live_session.hpp"
 #include "widgets/state/background_job.hpp"
+#include "widgets/state/time_keeper.hpp"
 #include "widgets/state/workspace.hpp"
 
 namespace opscope {
@@ -31,6 +32,7 @@ class LiveController : public QObject {
   void resume();
   /// Pauses, or where it is paused goes on or back by this many frames.
   void step(int frames);
+  void seek(int64_t position) { session_->seek(position); }
   /// Pauses on a saved frame, with its settings.
   void replay(const Replay& replay);
   /// Frames come with what each stage was fed for as long as any viewer wants that.
@@ -46,9 +48,6 @@ class LiveController : public QObject {
 
   /// Null before the first frame.
   const std::shared_ptr<const LiveFrame>& frame() const { return frame_; }
-  double framesPerSecond() const { return framesPerSecond_; }
-  /// The steadied times of the frame's stages; negative where one is not running.
-  const std::vector<double>& stageMs() const { return stageMs_; }
   /// True as soon as the source has failed, which `hasFailed` learns through the event queue.
   bool hasSourceFailed() const { return session_->hasFailed(LiveProblem::Origin::Source); }
   bool hasFailed() const { return hasFailed_; }
@@ -86,12 +85,8 @@ class LiveController : public QObject {
   std::shared_ptr<const Document> pipeline_;
   std::shared_ptr<const LiveFrame> frame_;
 
-  TimeAverager stepAverager_;
-  TimeAverager stageAverager_;
-  std::vector<double> stageMs_;
+  TimeKeeper timeKeeper_;
   QElapsedTimer sinceFigures_;
-  int framesSinceFigures_ = 0;
-  double framesPerSecond_ = 0;
 
   std::mutex mutex_;
   std::shared_ptr<const LiveFrame> newest_;  // guarded by mutex_

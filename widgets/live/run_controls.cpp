@@ -1,8 +1,6 @@
 #include "widgets/live/run_controls.hpp"
 
-#include <QAbstractItemView>
-#include <QBoxLayout>
-#include <QCheckBox>
+#include <QActionGroup>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -11,7 +9,9 @@
 #include <QToolBar>
 #include <QToolButton>
 
+#include "widgets/live/chooser.hpp"
 #include "widgets/runtimes/backend_box.hpp"
+#include "widgets/shell.hpp"
 #include "widgets/state/settings.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/parts.hpp"
@@ -20,53 +20,13 @@
 namespace opscope {
 namespace {
 
-struct Choices {
-  std::vector<std::pair<QString, QString>> items;  ///< label and value
-  QString current;                                 ///< gets an item of its own where it has none
-};
-
-Choices choicesOf(const std::vector<std::string>& names, const std::string& current) {
-  Choices choices{.current = QString::fromStdString(current)};
-  for (const std::string& name : names) choices.items.emplace_back(displayText(name), QString::fromStdString(name));
-  return choices;
-}
-
-/// A box that lists `choices` anew whenever the controller's state changes.
-QComboBox* makeChooser(const QString& name, LiveController& live, const std::function<Choices()>& choices,
-                       const std::function<void(const QString&)>& choose) {
-  auto* box = new QComboBox;
-  box->setObjectName(name.toLower());
-  box->setAccessibleName(name);
-  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  box->setMaximumWidth(170);
-  QObject::connect(&live, &LiveController::stateChanged, box, [box, choices] {
-    const Choices now = choices();
-    box->clear();
-    for (const auto& [label, value] : now.items) box->addItem(label, value);
-    if (box->findData(now.current) < 0)
-      box->addItem(now.current.section('/', -1, -1, QString::SectionSkipEmpty), now.current);
-    box->setCurrentIndex(box->findData(now.current));
-    box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 16);
-  });
-  QObject::connect(box, &QComboBox::activated, box, [box, choose] { choose(box->currentData().toString()); });
-  return box;
-}
-
-void addLabelled(QToolBar& bar, const QString& text, QWidget* control) {
-  QLabel* label = plainLabel(text, "muted");
-  label->setBuddy(control);
-  label->setContentsMargins(5, 0, 0, 0);
-  bar.addWidget(label);
-  bar.addWidget(control);
-}
-
 void playSource(LiveController& live, const QString& source) {
   if (source.isEmpty()) return;
   live.change([&](LiveSettings& settings) { settings.source = {.source = source.toStdString()}; });
   if (!live.showsModel()) live.resume();
 }
 
-void addSource(QToolBar& bar, QMenu& menu, LiveController& live) {
+QComboBox* makeSourceChooser(LiveController& live) {
   const auto choices = [&live] {
     Choices list{.current = QString::fromStdString(live.settings().source.source)};
     for (const CameraInfo& camera : live.cameras()) {
@@ -76,13 +36,7 @@ void addSource(QToolBar& bar, QMenu& menu, LiveController& live) {
     if (list.current.isEmpty()) list.current = list.items.front().second;  // what Track would play
     return list;
   };
-  addLabelled(bar, "&Source",
-              makeChooser("Source", live, choices, [&live](const QString& to) { playSource(live, to); }));
-  menu.addAction("Play a &Video or Image…", &bar,
-                 [&] { playSource(live, QFileDialog::getOpenFileName(&bar, "Play a video or image")); });
-  menu.addAction("Play a &Folder of Images…", &bar,
-                 [&] { playSource(live, QFileDialog::getExistingDirectory(&bar, "Play a folder of images")); });
-  menu.addAction("Look for &Cameras", &live, &LiveController::findCameras);
+  return makeChooser("Source", live, choices, [&live](const QString& to) { playSource(live, to); });
 }
 
 std::vector<std::string> backendChoices() {
@@ -91,43 +45,73 @@ std::vector<std::string> backendChoices() {
   return names;
 }
 
-void addPipeline(QToolBar& bar, LiveController& live) {
-  const auto choices = [&live, names = runnablePipelines()] { return choicesOf(names, live.settings().pipeline); };
-  addLabelled(bar, "&Pipeline", makeChooser("Pipeline", live, choices, [&live](const QString& name) {
-                remember("run/pipeline", name);
-                live.change([&](LiveSettings& settings) { settings.pipeline = name.toStdString(); });
-                live.resume();
-              }));
-}
-
-void addBackendAndThreads(QToolBar& bar, Workspace& workspace, LiveController& live) {
-  addLabelled(bar, "&Backend", makeBackendMenu(workspace, live));
-  const auto threads = [&live] {
-    Choices list{{{"all", "0"}}, QString::number(live.settings().run.threads)};
-    for (int i = 1; i <= QThread::idealThreadCount(); ++i)
-      list.items.emplace_back(QString::number(i), QString::number(i));
+/// The hand pipelines, after the opened model if there is one.
+QComboBox* makeDocumentChooser(Workspace& workspace, LiveController& live) {
+  Choices pipelines;
+  for (const LibraryUse& library : builtInLibraries()) {
+    if (library.hasTracker)
+      pipelines.items.emplace_back(displayText(library.title), QString::fromStdString(library.name));
+  }
+  const auto choices = [&workspace, &live, pipelines] {
+    Choices list = pipelines;
+    if (workspace.showsFile()) {
+      list.items.insert(list.items.begin(), {displayText(workspace.document()->title), QString()});
+    } else {
+      list.current = QString::fromStdString(live.settings().pipeline);
+    }
     return list;
   };
-  addLabelled(bar, "&Threads", makeChooser("Threads", live, threads, [&live](const QString& count) {
-                remember("run/threads", count);
-                live.change([&](LiveSettings& settings) { settings.run.threads = count.toInt(); });
-              }));
+  QComboBox* box = makeChooser("Pipeline", live, choices, [&live](const QString& name) {
+    if (name.isEmpty()) return;
+    remember("run/pipeline", name);
+    live.change([&](LiveSettings& settings) { settings.pipeline = name.toStdString(); });
+    live.resume();
+  });
+  box->setMaximumWidth(260);
+  box->setToolTip("The pipeline or model on show");
+  QObject::connect(&workspace, &Workspace::documentChanged, box, [box, choices] { listChoices(*box, choices()); });
+  return box;
 }
 
-void addSwitch(QToolBar& bar, LiveController& live, const QString& name, bool RunSettings::*member,
-               const QString& tip) {
-  auto* box = new QCheckBox(name);
-  box->setObjectName(name.toLower());
-  box->setToolTip(tip);
-  QObject::connect(&live, &LiveController::stateChanged, box,
-                   [box, &live, member] { box->setChecked(live.settings().run.*member); });
-  QObject::connect(box, &QCheckBox::clicked, box, [&live, member](bool on) {
+QComboBox* makeThreadsChooser(LiveController& live) {
+  const auto choices = [&live] {
+    Choices list{{{"All threads", "0"}, {"1 thread", "1"}}, QString::number(live.settings().run.threads)};
+    for (int i = 2; i <= QThread::idealThreadCount(); ++i)
+      list.items.emplace_back(QString("%1 threads").arg(i), QString::number(i));
+    return list;
+  };
+  return makeChooser("Threads", live, choices, [&live](const QString& count) {
+    remember("run/threads", count);
+    live.change([&](LiveSettings& settings) { settings.run.threads = count.toInt(); });
+  });
+}
+
+/// Returns what shows and hides the button.
+QAction* addButton(QToolBar& bar, QAction* action) {
+  QToolButton* button = toolButton(action);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  return bar.addWidget(button);
+}
+
+/// It lives in the menu, and shows in the tool bar only while it is off, since that changes all times.
+void addSwitch(QToolBar& bar, const Shell& shell, const QString& name, bool RunSettings::*member, const QString& tip) {
+  LiveController& live = shell.live;
+  QAction* action = shell.runMenu.addAction(name, &live, [&live, member](bool on) {
     live.change([&](LiveSettings& settings) { settings.run.*member = on; });
   });
-  bar.addWidget(box);
+  action->setObjectName(name.toLower());
+  action->setCheckable(true);
+  action->setIconText(name + " is off");
+  action->setToolTip(tip);
+  QAction* reminder = addButton(bar, action);
+  reminder->setVisible(false);
+  QObject::connect(&live, &LiveController::stateChanged, action, [action, reminder, &live, member] {
+    action->setChecked(live.settings().run.*member);
+    reminder->setVisible(!action->isChecked());
+  });
 }
 
-void addPause(QToolBar& bar, QMenu& menu, LiveController& live) {
+QAction* addPause(QMenu& menu, LiveController& live) {
   QAction* pause = menu.addAction("Pause", QKeySequence("Ctrl+P"), &live,
                                   [&live] { live.isPaused() ? live.resume() : live.pause(); });
   pause->setObjectName("pause");
@@ -135,69 +119,57 @@ void addPause(QToolBar& bar, QMenu& menu, LiveController& live) {
     pause->setText(live.isPaused() ? "Track" : "Pause");
     pause->setIcon(namedIcon(live.isPaused() ? "play" : "pause"));
   });
-  QToolButton* button = toolButton(pause);
-  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  bar.addWidget(button);
+  return pause;
 }
 
-Choices resolutionsOf(const LiveController& live) {
-  const auto text = [](Resolution size) { return QString("%1×%2").arg(size.width).arg(size.height); };
-  const SourceSettings& source = live.settings().source;
-  Choices list{{{"Default size", text({})}}, text(source.resolution)};
-  for (const CameraInfo& camera : live.cameras()) {
-    if (camera.device != source.source && camera.device != "/dev/video" + source.source) continue;
-    for (const Resolution size : camera.resolutions) list.items.emplace_back(text(size), text(size));
-  }
-  return list;
+/// A pipeline is paused, and a model is run or profiled.
+void addCommands(QToolBar& bar, const Shell& shell) {
+  QAction* pause = addButton(bar, addPause(shell.runMenu, shell.live));
+  auto* forModel = new QActionGroup(&bar);
+  for (const char* name : {"runModel", "runLive", "profileModel"})
+    forModel->addAction(addButton(bar, shell.window.findChild<QAction*>(name)));
+  addButton(bar, shell.window.findChild<QAction*>("record"));
+  const auto follow = [&workspace = shell.workspace, pause, forModel] {
+    pause->setVisible(!workspace.showsFile());
+    forModel->setVisible(workspace.showsFile());
+  };
+  QObject::connect(&shell.workspace, &Workspace::documentChanged, &bar, follow);
+  follow();
 }
 
 }  // namespace
 
-void addRunControls(QToolBar& bar, QMenu& menu, Workspace& workspace, LiveController& live) {
-  addPipeline(bar, live);
-  addSource(bar, menu, live);
-  addBackendAndThreads(bar, workspace, live);
+void fillToolBar(QToolBar& bar, const Shell& shell) {
+  bar.setIconSize({16, 16});
+  bar.addWidget(makeDocumentChooser(shell.workspace, shell.live));
+  const std::array<std::pair<const char*, QComboBox*>, 2> named{
+      {{"&Source", makeSourceChooser(shell.live)}, {"&Backend", makeBackendMenu(shell.workspace, shell.live)}}};
+  for (const auto& [name, box] : named) {
+    QLabel* label = plainLabel(name, "muted");
+    label->setBuddy(box);
+    label->setContentsMargins(5, 0, 0, 0);
+    bar.addWidget(label);
+    bar.addWidget(box);
+  }
+  bar.addWidget(makeThreadsChooser(shell.live));
   bar.addSeparator();
-  addSwitch(bar, live, "Fusion", &RunSettings::fuse,
+  shell.runMenu.addSeparator();
+  addCommands(bar, shell);
+  addSwitch(bar, shell, "Fusion", &RunSettings::fuse,
             "Run neighbouring nodes as one step. Switch it off to time each node.");
-  addSwitch(bar, live, "Fallback", &RunSettings::fallback,
+  addSwitch(bar, shell, "Fallback", &RunSettings::fallback,
             "Let the next backend run a node that the chosen one lacks.");
-  bar.addSeparator();
-  menu.addSeparator();
-  addPause(bar, menu, live);
 }
 
-QWidget* makePictureControls(LiveController& live, LiveView& view) {
-  auto* controls = new QWidget;
-  QComboBox* resolution = makeChooser(
-      "Resolution", live, [&live] { return resolutionsOf(live); },
-      [&live](const QString& size) {
-        live.change([&](LiveSettings& settings) {
-          settings.source.resolution = {size.section(u'×', 0, 0).toInt(), size.section(u'×', 1).toInt()};
-        });
-      });
-  QObject::connect(&live, &LiveController::stateChanged, resolution,
-                   [resolution] { resolution->setVisible(resolution->count() > 1); });
-  auto* rotate = new QAction(namedIcon("rotate"), "Rotate the source a quarter turn", controls);
-  QObject::connect(rotate, &QAction::triggered, &live, [&live] {
-    live.change([](LiveSettings& settings) { settings.source.rotation = (settings.source.rotation + 90) % 360; });
+void addSourceCommands(QMenu& runMenu, LiveController& live) {
+  runMenu.addAction("Play a &Video or Image…", &runMenu, [&] {
+    playSource(live, QFileDialog::getOpenFileName(runMenu.parentWidget(), "Play a video or image"));
   });
-  QObject::connect(&live, &LiveController::stateChanged, rotate,
-                   [rotate, &live] { rotate->setEnabled(!live.settings().saved); });
-  auto* mirror = new QAction(namedIcon("mirror"), "Mirror the preview", controls);
-  mirror->setCheckable(true);
-  QObject::connect(mirror, &QAction::toggled, &view, [&view](bool on) {
-    view.setMirrored(on);
-    remember("live/mirror", on);
+  runMenu.addAction("Play a &Folder of Images…", &runMenu, [&] {
+    playSource(live, QFileDialog::getExistingDirectory(runMenu.parentWidget(), "Play a folder of images"));
   });
-  mirror->setChecked(remembered("live/mirror", false));
-  auto* row = new QHBoxLayout(controls);
-  row->setContentsMargins({});
-  row->setSpacing(2);
-  row->setObjectName("pictureControls");
-  for (QWidget* control : std::array<QWidget*, 3>{resolution, toolButton(rotate), toolButton(mirror)})
-    row->addWidget(control);
-  return controls;
+  runMenu.addAction("Look for &Cameras", &live, &LiveController::findCameras);
+  runMenu.addSeparator();
 }
 
 LiveSettings rememberedLiveSettings() {

@@ -1,17 +1,19 @@
 #pragma once
 
-#include "widgets/live/live_view.hpp"
+#include "widgets/live/live_controller.hpp"
 
 class QMenu;
 class QToolBar;
 
 namespace opscope {
 
-/// Adds the choice of pipeline, source, backend and threads, the switches and Pause. They follow the controller.
-void addRunControls(QToolBar& bar, QMenu& menu, Workspace& workspace, LiveController& live);
+struct Shell;
 
-/// The camera's resolution, rotation, and mirroring of the preview.
-QWidget* makePictureControls(LiveController& live, LiveView& view);
+/// Adds the choice of document, source, backend and threads, and the commands that run what is on show. Call it when
+/// the panels have made their commands.
+void fillToolBar(QToolBar& bar, const Shell& shell);
+/// The ways to choose a source that is no camera.
+void addSourceCommands(QMenu& runMenu, LiveController& live);
 
 /// What the user last chose in these controls, with no source.
 LiveSettings rememberedLiveSettings();

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "widgets/theme/theme.hpp"
+
 class QMenu;
+class QWidget;
 
 namespace opscope {
 
-/// Adds the Theme submenu, and applies the remembered choice.
+ThemeChoice rememberedTheme();
 void addThemeMenu(QMenu& viewMenu);
-void fillHelpMenu(QMenu& helpMenu);
+/// The log starts with this call.
+void fillHelpMenu(QMenu& helpMenu, QWidget& window);
 
 }  // namespace opscope

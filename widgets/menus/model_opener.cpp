@@ -46,15 +46,8 @@ ModelOpener::ModelOpener(Workspace& workspace, QWidget& window)
 QWidget* ModelOpener::progressBar() const { return progress_; }
 
 QMenu& ModelOpener::addActions(QMenu& fileMenu) {
-  const auto openChosen = [this](const QString& path) {
-    if (path.isEmpty()) return;
-    remember("open/folder", QFileInfo(path).absolutePath());
-    open(path);
-  };
-  fileMenu.addAction("&Open…", QKeySequence::Open, this, [this, openChosen] {
-    openChosen(QFileDialog::getOpenFileName(&window_, "Open a model", remembered<QString>("open/folder")));
-  });
-  fileMenu.addAction("Open a &Folder…", QKeySequence("Ctrl+Shift+O"), this, [this, openChosen] {
+  fileMenu.addAction("&Open…", QKeySequence::Open, this, &ModelOpener::askWhat);
+  fileMenu.addAction("Open a &Folder…", QKeySequence("Ctrl+Shift+O"), this, [this] {
     openChosen(
         QFileDialog::getExistingDirectory(&window_, "Open a model's folder", remembered<QString>("open/folder")));
   });
@@ -81,7 +74,28 @@ QMenu& ModelOpener::addList(QMenu& fileMenu, const QString& title, const std::fu
   return *menu;
 }
 
-void ModelOpener::open(const QString& path) {
+void ModelOpener::askWhat() {
+  auto* dialog = new QFileDialog(&window_, "Open a model", remembered<QString>("open/folder"));
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  connect(dialog, &QFileDialog::fileSelected, this, &ModelOpener::openChosen, Qt::QueuedConnection);
+  dialog->open();
+}
+
+void ModelOpener::openChosen(const QString& path) {
+  if (path.isEmpty()) return;
+  remember("open/folder", QFileInfo(path).absolutePath());
+  open(path);
+}
+
+void ModelOpener::open(const QString& path, const Then& opened) {
+  makeWay([this, path, opened] {
+    opened_ = opened;
+    start(path);
+  });
+}
+
+void ModelOpener::start(const QString& path) {
   workspace_.post({kTopic, "Opening " + path + "…", false, {{"Cancel", [this] { finish(); }}}});
   progress_->setRange(0, 0);
   progress_->show();
@@ -101,6 +115,7 @@ std::function<void()> ModelOpener::read(const QString& path, const std::vector<R
       finish();
       rememberRecent(QFileInfo(path).absoluteFilePath());
       show();
+      if (const Then opened = std::exchange(opened_, {})) opened();
     };
   };
   for (const Reader& reader : readers) {
@@ -135,7 +150,7 @@ void ModelOpener::finish() {
 }
 
 void ModelOpener::askWhich(const std::vector<std::string>& paths) {
-  askWhichModel(window_, paths, "Open", [this](const QString& path) { open(path); });
+  askWhichModel(window_, paths, "Open", [this](const QString& path) { start(path); });
 }
 
 bool ModelOpener::eventFilter(QObject* /*watched*/, QEvent* event) {

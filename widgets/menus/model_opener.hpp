@@ -14,6 +14,8 @@ class ModelOpener : public QObject {
   /// Runs on another thread. Gives what the GUI thread is to do, or nothing where the file is not of its kind.
   using Reader = std::function<std::function<void()>(const std::string& path, const std::stop_token& stop)>;
 
+  using Then = std::function<void()>;
+
   ModelOpener(Workspace& workspace, QWidget& window);
 
   /// Returns the Examples menu, which is filled anew whenever it shows.
@@ -23,13 +25,20 @@ class ModelOpener : public QObject {
   void addReader(std::function<Reader()> prepare) { readers_.push_back(std::move(prepare)); }
   /// Shows while a model is being opened.
   QWidget* progressBar() const;
-  /// What is on show stays until the model has been read, and stays if it cannot be.
-  void open(const QString& path);
+  /// What is on show stays until the model has been read, and stays if it cannot be. `opened` is called once it shows.
+  void open(const QString& path, const Then& opened = {});
+  /// Asks for a file, and opens it.
+  void askWhat();
+  /// The guard is asked before what is on show gives way, and calls back once it may.
+  void setGuard(std::function<void(const Then&)> guard) { guard_ = std::move(guard); }
+  void makeWay(const Then& then) { guard_ ? guard_(then) : then(); }
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  void openChosen(const QString& path);
+  void start(const QString& path);
   std::function<void()> read(const QString& path, const std::vector<Reader>& readers, const std::stop_token& stop);
   void finish();
   void askWhich(const std::vector<std::string>& paths);
@@ -39,6 +48,8 @@ class ModelOpener : public QObject {
   QWidget& window_;
   QProgressBar* progress_;
   std::vector<std::function<Reader()>> readers_;
+  std::function<void(const Then&)> guard_;
+  Then opened_;
   BackgroundJob job_;
 };
 

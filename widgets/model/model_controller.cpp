@@ -4,6 +4,7 @@
 
 #include "core/resources/data_paths.hpp"
 #include "core/runtime/node_error.hpp"
+#include "widgets/model/model_pictures.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {
@@ -33,23 +34,29 @@ struct ModelController::Order {
   std::vector<bool> isLive;
   RunSettings settings;
   std::optional<SourceSettings> source;
+  int64_t firstFrame = 0;
+  Frame newest;
 
   bool takeFrame(FrameSource& frames, const std::stop_token& stop) {
     const std::optional<Frame> frame = frames.next(stop);
     for (size_t i = 0; frame && i < isLive.size(); ++i) {
       if (isLive[i]) request.inputs[i].picture = frame->pixels;
     }
+    if (frame) newest = *frame;
     return frame.has_value();
   }
 
   std::unique_ptr<FrameSource> openAtFirstFrame(const SourceWarning& warn, const std::stop_token& stop) {
     std::unique_ptr<FrameSource> frames = openSource(*source, dataPath("demo"), warn);
+    if (firstFrame > 0) frames->seek(firstFrame);
     if (!takeFrame(*frames, stop)) fail("The source gave no frame. Choose another.");
     return frames;
   }
 };
 
-ModelController::ModelController(Workspace& workspace, LiveController& live) : workspace_(workspace), live_(live) {
+ModelController::ModelController(Workspace& workspace, LiveController& live)
+    : workspace_(workspace), live_(live), pictures_(new ModelPictures(workspace)) {
+  pictures_->setParent(this);
   connect(&workspace, &Workspace::documentChanged, this, &ModelController::followDocument);
   connect(&live, &LiveController::stateChanged, this, &ModelController::followSettings);
 }
@@ -65,6 +72,8 @@ void ModelController::followDocument() {
   workspace_.withdraw(kTopic);
   graph_ = graph;
   result_.reset();
+  pictures_->reset();
+  if (graph) request_.pixels.range = OutputDecoder(graph).statedRange().value_or(request_.pixels.range);
   request_.inputs.assign(graph ? graph->inputs.size() : 0, {});
   isLive_.assign(request_.inputs.size(), false);
   for (size_t i = 0; i < isLive_.size(); ++i) request_.inputs[i].name = tensorName(*graph, graph->inputs[i].tensor);
@@ -128,7 +137,8 @@ void ModelController::setPixels(PixelFormat pixels) {
 }
 
 ModelController::Order ModelController::orderFor(Task task) {
-  Order order{task, workspace_.document(), request_, isLive_, live_.settings().run, std::nullopt};
+  Order order{task,         workspace_.document(),        request_, isLive_, live_.settings().run,
+              std::nullopt, std::exchange(firstFrame_, 0)};
   if (std::find(isLive_.begin(), isLive_.end(), true) != isLive_.end()) order.source = live_.lendSource();
   return order;
 }
@@ -157,6 +167,15 @@ void ModelController::start(Task task) {
   emit stateChanged();
 }
 
+bool ModelController::isStreaming() const {
+  return isRunning_ && task_ == Task::Run && std::find(isLive_.begin(), isLive_.end(), true) != isLive_.end();
+}
+
+void ModelController::seek(int64_t position) {
+  firstFrame_ = position;
+  start(Task::Run);
+}
+
 void ModelController::stop() {
   running_.cancel();
   isRunning_ = false;
@@ -175,8 +194,10 @@ std::function<void()> ModelController::work(Order order, const std::stop_token& 
     }
     const auto run = std::make_shared<const ModelRun>(order.task == Task::Run ? runner.run(order.request, stop)
                                                                               : runner.profile(order.request, stop));
-    return [this, run] {
+    OutputDecoder decoder(order.document->graph);
+    return [this, run, picture = pictures_->decode(decoder, order.request, order.newest, *run)] {
       this->stop();
+      pictures_->show(picture);
       show(run);
     };
   } catch (const NodeError& error) {
@@ -193,16 +214,18 @@ std::function<void()> ModelController::work(Order order, const std::stop_token& 
 }
 
 void ModelController::stream(Order& order, ModelRunner& runner, FrameSource& source, const std::stop_token& stop) {
-  TimeAverager averager;
   QElapsedTimer sinceShown;
   std::vector<FrameTimes> frames;
+  OutputDecoder decoder(order.document->graph);
   do {
     const auto run = std::make_shared<ModelRun>(runner.run(order.request, stop));
-    averager.add(run->stepMs);
     frames.push_back(run->frames.front());
+    const auto draw = [this, picture = pictures_->decode(decoder, order.request, order.newest, *run), stop] {
+      if (!stop.stop_requested()) pictures_->show(picture);
+    };
+    QMetaObject::invokeMethod(this, draw, Qt::QueuedConnection);
     if (sinceShown.isValid() && !sinceShown.hasExpired(kResultEveryMs)) continue;
     sinceShown.start();
-    run->stepMs = averager.take();
     run->frames = std::exchange(frames, {});
     const auto deliver = [this, run, stop] {
       if (!stop.stop_requested()) show(run);
@@ -214,7 +237,8 @@ void ModelController::stream(Order& order, ModelRunner& runner, FrameSource& sou
 void ModelController::show(const std::shared_ptr<const ModelRun>& run) {
   result_ = run;
   workspace_.setDocument(run->document);
-  workspace_.setTimes(std::make_shared<StepTimes>(*run->document, run->steps, run->stepMs));
+  for (const FrameTimes& frame : run->frames) timeKeeper_.add(*run->document, run->steps, run->ranWith, frame);
+  workspace_.setTimes(timeKeeper_.times(*run->document));
   emit resultChanged();
   if (!std::exchange(hasAnswered_, true)) emit answered(task_);
 }
@@ -222,6 +246,7 @@ void ModelController::show(const std::shared_ptr<const ModelRun>& run) {
 void ModelController::blame(const QString& message, const std::vector<NodeId>& nodes) {
   stop();
   result_.reset();
+  pictures_->show(nullptr);
   workspace_.setTimes(nullptr);
   emit resultChanged();
   Notice notice{kTopic, asSentence(message), true};

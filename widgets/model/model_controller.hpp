@@ -5,6 +5,8 @@
 
 namespace opscope {
 
+class ModelPictures;
+
 /// Runs the opened model off the GUI thread, with the tool bar's backend, and puts its times into the workspace.
 class ModelController : public QObject {
   Q_OBJECT
@@ -21,6 +23,8 @@ class ModelController : public QObject {
   /// The graph's shapes and badges follow. Returns false, and says why, where `text` holds no sizes.
   bool setShape(size_t input, const QString& text);
   void setPixels(PixelFormat pixels);
+  const RunRequest& request() const { return request_; }
+  bool isLive(size_t input) const { return input < isLive_.size() && isLive_[input]; }
 
   /// Stops the model. The function is for another thread, and gives the inputs, with one frame for those that are live.
   std::function<RunRequest(const std::stop_token&)> freezeInputs();
@@ -29,6 +33,11 @@ class ModelController : public QObject {
   void start(Task task);
   void stop();
   bool isRunning() const { return isRunning_; }
+  /// True while it runs on one frame of the source after another.
+  bool isStreaming() const;
+  /// Runs on from this frame of the source.
+  void seek(int64_t position);
+  ModelPictures& pictures() const { return *pictures_; }
   /// Null until the model has run.
   const std::shared_ptr<const ModelRun>& result() const { return result_; }
 
@@ -56,6 +65,8 @@ class ModelController : public QObject {
 
   Workspace& workspace_;
   LiveController& live_;
+  ModelPictures* pictures_;
+  int64_t firstFrame_ = 0;  // of the next task
   std::shared_ptr<const Graph> graph_;
   RunRequest request_;
   std::vector<bool> isLive_;  // by input
@@ -64,6 +75,7 @@ class ModelController : public QObject {
   bool isRunning_ = false;
   bool hasAnswered_ = false;
   std::shared_ptr<const ModelRun> result_;
+  TimeKeeper timeKeeper_;
   std::mutex sourceMutex_;  // held while the source is open, since a camera serves one reader
   BackgroundJob reshaping_;
   BackgroundJob running_;

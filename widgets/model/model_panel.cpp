@@ -3,14 +3,16 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMenu>
 #include <QPushButton>
 #include <QScrollArea>
 
 #include "core/graph/fed_constant.hpp"
+#include "core/graph/named_shape.hpp"
 #include "core/runtime/timing_note.hpp"
+#include "widgets/model/model_actions.hpp"
 #include "widgets/model/model_controller.hpp"
 #include "widgets/model/model_panels.hpp"
+#include "widgets/model/photo_preview.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/tensors/figures_view.hpp"
 #include "widgets/theme/parts.hpp"
@@ -45,8 +47,11 @@ class InputEditor : public QWidget {
     source_->addItems({hasDefault ? "The file's value" : "Pattern", "Fill", "Image…", "NumPy file…", "Live source"});
     fill_->setText("0");
     fill_->setMaximumWidth(80);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 0, 4);
+    auto* row = new QHBoxLayout;
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 4);
+    column->addLayout(row);
+    column->addWidget(photo_);
     row->addWidget(source_);
     row->addWidget(fill_);
     row->addWidget(fileName_, 1);
@@ -54,20 +59,24 @@ class InputEditor : public QWidget {
     take(kPattern);
     connect(source_, &QComboBox::activated, this, &InputEditor::choose);
     connect(fill_, &QLineEdit::editingFinished, this, [this] { take(chosen_); });
+    connect(&model, &ModelController::inputsChanged, this, [this] {
+      if (chosen_ != kLive && model_.isLive(input_)) showSource(kLive);
+    });
   }
 
  private:
   void addShape(QHBoxLayout& row) {
-    const DeclaredShape declared = declaredInput(*model_.graph(), model_.graph()->inputs[input_]).shape;
+    const DeclaredTensor input = declaredInput(*model_.graph(), model_.graph()->inputs[input_]);
+    const DeclaredShape& declared = input.shape;
     if (declared && !declared->empty() && isFullyKnown(*declared)) return;
     auto* shape = named<QLineEdit>("shape", "Shape");
-    shape->setPlaceholderText(declared ? displayText(shapeText(*declared)).replace('x', u'×') : "sizes, or scalar");
+    shape->setPlaceholderText(declared ? displayText(namedShapeText(*declared, input, "×", 16)) : "sizes, or scalar");
     shape->setMaximumWidth(140);
     row.addWidget(plainLabel("Shape", "muted"));
     row.addWidget(shape);
     connect(shape, &QLineEdit::editingFinished, this, [this, shape] { model_.setShape(input_, shape->text()); });
-    connect(&model_, &ModelController::shapeWanted, shape, [this, shape](size_t input) {
-      if (input == input_) shape->setFocus();
+    connect(&model_, &ModelController::shapeWanted, shape, [this, shape](size_t wanted) {
+      if (wanted == input_) shape->setFocus();
     });
   }
 
@@ -86,17 +95,23 @@ class InputEditor : public QWidget {
     dialog->open();
   }
 
-  void take(int source) {
+  void showSource(int source) {
     chosen_ = source;
+    source_->setCurrentIndex(source);
+    fill_->setVisible(source == kFill);
+    fileName_->setText(source == kImage || source == kNpy ? QFileInfo(file_).fileName() : QString());
+    photo_->showFile(source == kImage ? file_ : QString());
+  }
+
+  void take(int source) {
     InputChoice choice;
     if (source == kImage || source == kNpy) choice.file = file_.toStdString();
     if (source == kFill) {
       choice.fill = fill_->text().replace(',', '.').toDouble();
       fill_->setText(QString::number(*choice.fill, 'g', 12));  // shows how it was understood
     }
-    fill_->setVisible(source == kFill);
-    fileName_->setText(choice.file.empty() ? QString() : QFileInfo(file_).fileName());
     model_.feed(input_, choice, source == kLive);
+    showSource(source);
   }
 
   ModelController& model_;
@@ -106,6 +121,7 @@ class InputEditor : public QWidget {
   QComboBox* source_ = named<QComboBox>("feed", "What to feed");
   QLineEdit* fill_ = named<QLineEdit>("fill", "Value");
   QLabel* fileName_ = yieldingLabel({}, "muted");
+  PhotoPreview* photo_ = new PhotoPreview;
 };
 
 QLayout* endpointRow(Workspace& workspace, const Endpoint& endpoint) {
@@ -168,6 +184,8 @@ QLayout* pixelRow(ModelController& model) {
           {static_cast<PixelRange>(range->currentIndex()), static_cast<PixelLayout>(layout->currentIndex())});
     });
   }
+  QObject::connect(&model, &ModelController::modelChanged, range,
+                   [&model, range] { range->setCurrentIndex(static_cast<int>(model.request().pixels.range)); });
   return row;
 }
 
@@ -178,30 +196,27 @@ QString statusOf(const ModelController& model) {
   return timeText(result->totalMs) + (result->runs > 1 ? QString(", median of %1").arg(result->runs) : ", one run");
 }
 
-QLayout* runRow(ModelController& model, QMenu& menu) {
+QLayout* runRow(ModelController& model) {
   auto* row = new QHBoxLayout;
   row->setContentsMargins(12, 0, 12, 0);
-  menu.addSeparator();
-  const auto add = [&](const char* name, const char* keys, bool needsRun, const std::function<void()>& act) {
+  const auto add = [&](const char* name, bool needsRun, const std::function<void()>& act) {
     auto* button = named<QPushButton>(name, name);
     button->setText(name);
-    QAction* action = menu.addAction(QString(name) + " the Model", QKeySequence(keys), button, [button, act] {
+    QObject::connect(button, &QPushButton::clicked, &model, [button, act] {
       button->setFocus();  // so that what is being typed counts
       act();
     });
-    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    const auto enable = [&model, button, action, needsRun] {
-      action->setEnabled(needsRun ? model.isRunning() : model.graph() != nullptr);
-      button->setEnabled(action->isEnabled());
+    const auto enable = [&model, button, needsRun] {
+      button->setEnabled(needsRun ? model.isRunning() : model.graph() != nullptr);
     };
     QObject::connect(&model, &ModelController::stateChanged, button, enable);
     QObject::connect(&model, &ModelController::modelChanged, button, enable);
     enable();
     row->addWidget(button);
   };
-  add("Run", "Ctrl+R", false, [&model] { model.start(ModelController::Task::Run); });
-  add("Profile", "Ctrl+Shift+R", false, [&model] { model.start(ModelController::Task::Profile); });
-  add("Stop", "Ctrl+.", true, [&model] { model.stop(); });
+  add("Run", false, [&model] { model.start(ModelController::Task::Run); });
+  add("Profile", false, [&model] { model.start(ModelController::Task::Profile); });
+  add("Stop", true, [&model] { model.stop(); });
   QLabel* status = yieldingLabel({}, "muted");
   for (const auto signal : {&ModelController::stateChanged, &ModelController::resultChanged})
     QObject::connect(&model, signal, status, [&model, status] { status->setText(statusOf(model)); });
@@ -242,8 +257,9 @@ QWidget* makeModelPanel(Workspace& workspace, ModelController& model, QMenu& run
   column->setContentsMargins(0, 0, 0, 10);
   column->addWidget(scroll, 1);
   column->addLayout(pixelRow(model));
-  column->addLayout(runRow(model, runMenu));
+  column->addLayout(runRow(model));
   column->addWidget(timingLine(model));
+  addModelActions(*panel, runMenu, model);
   return panel;
 }
 

@@ -15,44 +15,40 @@
 namespace opscope {
 namespace {
 
-constexpr int kPreviewSide = 150;
+constexpr int kPreviewSide = 110;
 
 class OutputsPanel : public QWidget {
  public:
   OutputsPanel(Workspace& workspace, ModelController& model) : workspace_(workspace), model_(model) {
     setObjectName("page");
     setAttribute(Qt::WA_StyledBackground);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 0, 0, 6);
-    row->setSpacing(14);
-    row->addWidget(makeSide());
-    row->addWidget(views_.picture());
-    row->addWidget(views_.table(), 1);
+    auto* summary = new QHBoxLayout;
+    summary->addWidget(views_.figures(), 1, Qt::AlignTop);
+    summary->addWidget(views_.picture());
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(12, 4, 8, 6);
+    column->addLayout(makeChooser());
+    column->addLayout(summary);
+    column->addWidget(views_.table(), 1);
     connect(&model, &ModelController::resultChanged, this, &OutputsPanel::listOutputs);
     connect(names_, &QComboBox::currentIndexChanged, this, &OutputsPanel::showOutput);
     showOutput();
   }
 
  private:
-  QWidget* makeSide() {
+  QLayout* makeChooser() {
     names_->setObjectName("output");
     names_->setAccessibleName("Output");
-    auto* buttons = new QHBoxLayout;
+    names_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    auto* row = new QHBoxLayout;
+    row->addWidget(names_, 1);
     for (const bool all : {false, true}) {
       auto* button = new QPushButton(all ? "Save all…" : "Save…");
       button->setObjectName(all ? "saveAll" : "save");
       connect(button, &QPushButton::clicked, this, [this, all] { askToSave(all); });
-      buttons->addWidget(button);
+      row->addWidget(button);
     }
-    auto* side = new QWidget;
-    side->setFixedWidth(230);
-    auto* column = new QVBoxLayout(side);
-    column->setContentsMargins({});
-    column->addWidget(names_);
-    column->addWidget(views_.figures());
-    column->addStretch();
-    column->addLayout(buttons);
-    return side;
+    return row;
   }
 
   void listOutputs() {

@@ -12,7 +12,7 @@ inline void saveInBackground(BackgroundJob& job, Workspace& workspace, const QSt
   job.start(
       [&workspace, path, write](const std::stop_token&) {
         write(path.toStdString());
-        return [&workspace, path] { workspace.post({kTopic, "Saved " + path}); };
+        return [&workspace, path] { workspace.post({.topic = kTopic, .text = "Saved " + path, .isNews = true}); };
       },
       [&workspace](const QString& message) {
         workspace.post({kTopic, "Nothing was saved: " + message, true});

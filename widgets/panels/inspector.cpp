@@ -4,8 +4,10 @@
 #include <QEvent>
 #include <QLabel>
 #include <QTreeWidget>
-#include <span>
 
+#include <QHeaderView>
+#include <QStyledItemDelegate>
+#include <map>
 #include "core/graph/fed_constant.hpp"
 #include "widgets/panels/panels.hpp"
 #include "widgets/state/text.hpp"
@@ -18,6 +20,31 @@ namespace opscope {
 namespace {
 
 constexpr int kTensorRole = Qt::UserRole + 1;
+constexpr int kWrapsRole = Qt::UserRole + 2;
+
+/// Gives a reason as many lines as it needs. Any other value is cut short.
+class ReasonDelegate : public QStyledItemDelegate {
+ public:
+  explicit ReasonDelegate(QTreeWidget& tree) : QStyledItemDelegate(&tree), tree_(tree) {
+    connect(tree.header(), &QHeaderView::sectionResized, &tree, &QTreeView::doItemsLayout);
+  }
+
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    constexpr int kPadding = 20;
+    const QRect room(0, 0, tree_.columnWidth(index.column()) - kPadding, 0);
+    if (!index.data(kWrapsRole).toBool()) return QStyledItemDelegate::sizeHint(option, index);
+    return option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).size() + QSize(kPadding, 5);
+  }
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    option->features.setFlag(QStyleOptionViewItem::WrapText, index.data(kWrapsRole).toBool());
+  }
+
+ private:
+  const QTreeWidget& tree_;
+};
 
 class Inspector : public QTreeWidget {
  public:
@@ -27,7 +54,8 @@ class Inspector : public QTreeWidget {
     setColumnCount(2);
     setHeaderHidden(true);
     setIndentation(0);
-    setColumnWidth(0, 140);
+    setColumnWidth(0, 150);
+    setItemDelegate(new ReasonDelegate(*this));
     connect(&workspace, &Workspace::documentChanged, this, &Inspector::refill);
     connect(&workspace, &Workspace::selectionChanged, this, &Inspector::refill);
     connect(&workspace, &Workspace::columnsChanged, this, &Inspector::refill);
@@ -100,11 +128,46 @@ class Inspector : public QTreeWidget {
       row({}, quantizationText(declared[tensor.port].quantization));
   }
 
-  /// A row for each line of the badge's reason.
-  void badgeRows(const BadgeColumn& column, const Badge& badge) {
-    QString key = badge.glyph() + ' ' + (column.fails ? column.label : displayText(column.name));
-    for (const QString& line : badge.reason.split('\n'))
-      row(std::exchange(key, {}), line)->setForeground(0, badge.color(theme()));
+  QTreeWidgetItem* reasonRow(const QString& key, const QString& reason, const QColor& color) {
+    QTreeWidgetItem* item = row(key, reason);
+    item->setForeground(0, color);
+    item->setTextAlignment(0, Qt::AlignTop);
+    item->setTextAlignment(1, Qt::AlignTop);
+    item->setData(1, kWrapsRole, true);
+    return item;
+  }
+
+  void targetRows(const Document& document, NodeId id) {
+    group("Ship to");
+    std::map<QString, QStringList> targetsByEvidence;
+    for (const BadgeColumn& column : workspace_.columns()) {
+      if (!column.isTarget() || !column.cannotLoad.isEmpty()) continue;
+      const Badge badge = column.badge(document, id);
+      QString key = badge.glyph() + ' ' + column.label;
+      for (const QString& line : badge.reason.split('\n'))
+        reasonRow(std::exchange(key, {}), line, badge.color(theme()));
+      if (!badge.evidence.isEmpty()) targetsByEvidence[badge.evidence] << column.label;
+    }
+    for (const auto& [evidence, targets] : targetsByEvidence)
+      reasonRow("Evidence", targetsByEvidence.size() == 1 ? evidence : targets.join(", ") + ": " + evidence,
+                theme().muted);
+  }
+
+  void backendRows(const Document& document, NodeId id) {
+    group("Run here");
+    if (const std::string& problem = document.nodes[id].problem; !problem.empty()) {
+      reasonRow("✗ Cannot run", displayText(problem), theme().bad);
+      return;
+    }
+    for (const BadgeColumn& column : workspace_.columns()) {
+      if (column.isTarget()) continue;
+      const Badge badge = column.liveBadge(document, id, workspace_.times().get());
+      const bool isGap = badge.state == Badge::State::No;
+      reasonRow((isGap ? "no " : "") + displayText(column.name), badge.reason,
+                isGap             ? theme().warning
+                : badge.isRunning ? theme().accent
+                                  : theme().muted);
+    }
   }
 
   StepTimes::Steps stepsNow() const { return workspace_.times() ? workspace_.times()->steps : nullptr; }
@@ -123,20 +186,23 @@ class Inspector : public QTreeWidget {
     const Graph& graph = *document.graph;
     heading_->setText(displayText(document.title));
     int64_t multiplyAdds = 0;
+    int64_t parameters = 0;
     std::vector<NodeId> problems;
     for (NodeId id = 0; id < std::ssize(document.nodes); ++id) {
       multiplyAdds += document.nodes[id].multiplyAdds;
+      parameters += graph.node(id).value.size();
       if (!document.nodes[id].problem.empty()) problems.push_back(id);
     }
     row("Format", displayText(graph.formatName()));
-    const bool isPartial = std::ranges::any_of(document.nodes, [](const NodeReport& node) {
-      return std::ranges::count(node.availability, Availability::State::Deferred, &Availability::state) > 0;
-    });
+    if (document.fileBytes > 0)
+      row("File size", QLocale::c().formattedDataSize(document.fileBytes, 1, QLocale::DataSizeSIFormat));
+    row("Nodes", QString("%L1").arg(document.nodes.size()));
+    row("Parameters", countText(parameters));
+    const bool isPartial = std::ranges::any_of(document.nodes, &NodeReport::isDeferred);
     row("Multiply-adds", countText(multiplyAdds) + (isPartial ? " where shapes are known" : ""));
     rows(QString("Cannot run (%L1)").arg(problems.size()), problems, [&](NodeId id) {
-      QTreeWidgetItem* item = row("✗ " + displayText(graph.node(id).op), displayText(document.nodes[id].problem));
-      item->setForeground(0, theme().bad);
-      item->setData(0, Qt::UserRole, id);
+      reasonRow("✗ " + displayText(graph.node(id).op), displayText(document.nodes[id].problem), theme().bad)
+          ->setData(0, Qt::UserRole, id);
     });
     const auto endpoint = [&](const Endpoint& end) { tensorRow(document, end.tensor); };
     const bool isGuessed = !graph.inputs.empty() && isFedConstant(graph, graph.inputs.front().tensor.node);
@@ -145,7 +211,7 @@ class Inspector : public QTreeWidget {
     rows(graph.outputsAreGuessed ? "Outputs (guessed)" : "Outputs", graph.outputs, endpoint);
     rows("Metadata", graph.metadata,
          [&](const auto& entry) { row(displayText(entry.first), displayText(entry.second)); });
-    rows("Notes", graph.notes, [&](const std::string& note) { row("!", displayText(note)); });
+    rows("Notes", graph.notes, [&](const std::string& note) { reasonRow("!", displayText(note), theme().warning); });
   }
 
   void describe(const Document& document, NodeId id) {
@@ -154,19 +220,7 @@ class Inspector : public QTreeWidget {
     heading_->setText(displayText(node.op));
     row("Name", displayText(node.name));
     time_ = row("Time", {});
-    step_ = row("Step", {});
-    fallback_ = row("↪ Fell back", {});
-    fallback_->setForeground(0, theme().warning);
-    showTime();
-    if (report.folded) row("Folded", "computed once, at load");
-    if (report.multiplyAdds > 0) row("Multiply-adds", countText(report.multiplyAdds));
     if (node.value) row("Values", firstValues(node.value));
-    const std::span columns(workspace_.columns());
-    const auto addBadge = [&](const BadgeColumn& column) {
-      badgeRows(column, column.liveBadge(document, id, workspace_.times().get()));
-    };
-    rows("Targets", columns.subspan(backendNames().size()), addBadge);
-    rows("Backends", columns.first(backendNames().size()), addBadge);
     rows("Inputs", node.inputs, [&](TensorRef input) { tensorRow(document, input); });
     group("Outputs");
     for (int port = 0; port < std::min<int64_t>(std::max(std::ssize(node.outputs), std::ssize(report.outputs)), 200);
@@ -175,6 +229,13 @@ class Inspector : public QTreeWidget {
     }
     rows("Attributes", node.attributes,
          [&](const Attribute& attribute) { row(displayText(attribute.name), displayText(attributeText(attribute))); });
+    targetRows(document, id);
+    backendRows(document, id);
+    step_ = reasonRow("Step", {}, theme().muted);
+    fallback_ = reasonRow("↪ Fell back", {}, theme().warning);
+    showTime();
+    if (report.folded) row("Folded", "computed once, at load");
+    if (report.multiplyAdds > 0) row("Multiply-adds", countText(report.multiplyAdds));
   }
 
   static QString firstValues(const Tensor& tensor) {
@@ -195,10 +256,12 @@ class Inspector : public QTreeWidget {
     if (step) {
       const NodeTime& lead = times->nodes[time.lead];
       text = lead.ms < 0 ? "idle" : timeText(lead.ms);
-      if (lead.fusedNodes > 0) text += " for " + stepLabel(*workspace_.document(), *step);
+      text += "  " + times->nameOf(time.step);
     }
     setValue(time_, text);
-    setValue(step_, step ? displayText(step->kernel + " on " + step->backend) : QString());
+    setValue(step_, step ? stepLabel(*workspace_.document(), *step) +
+                               displayText(", as " + step->kernel + " on " + step->backend)
+                         : QString());
     setValue(fallback_, step ? displayText(step->fallbackReason) : QString());
   }
 

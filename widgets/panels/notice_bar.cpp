@@ -18,15 +18,16 @@ QString abridged(const QString& message) {
   constexpr int kMostLines = 4;
   const QString whole = message.trimmed();
   const QString shown = whole.section('\n', 0, kMostLines - 1).left(kLongest);
-  return shown == whole ? whole : shown + "… The log has the rest.";
+  return shown == whole ? whole : shown + "… Help > Log has the rest.";
 }
 
 QWidget* makeLine(Workspace& workspace, const Notice& notice) {
   QWidget* line = styledBox("notice");
   line->setProperty("topic", notice.topic);
+  line->setProperty("news", notice.isNews);
   line->setProperty("problem", notice.isProblem);
   auto* row = new QHBoxLayout(line);
-  row->setContentsMargins(12, 5, 6, 5);
+  row->setContentsMargins(12, 2, 6, 2);
   QLabel* glyph = plainLabel(notice.isProblem ? "✗" : "i", "title");
   glyph->setObjectName("glyph");
   row->addWidget(glyph);
@@ -50,28 +51,43 @@ QWidget* makeLine(Workspace& workspace, const Notice& notice) {
   return line;
 }
 
-}  // namespace
+class NoticeBar : public QWidget {
+ public:
+  explicit NoticeBar(Workspace& workspace) : workspace_(workspace), column_(new QVBoxLayout(this)) {
+    column_->setContentsMargins({});
+    column_->setSpacing(0);
+    connect(&workspace, &Workspace::noticePosted, this, &NoticeBar::post);
+    connect(&workspace, &Workspace::noticeWithdrawn, this, [this](const QString& topic) { drop("topic", topic); });
+    connect(&workspace, &Workspace::documentChanged, this, [this] {
+      const auto before = std::exchange(document_, workspace_.document());
+      if (!hasSameNodes(before.get(), document_.get())) drop("news", true);
+    });
+  }
 
-QWidget* makeNoticeBar(Workspace& workspace) {
-  auto* bar = new QWidget;
-  auto* column = new QVBoxLayout(bar);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  const auto withdraw = [bar](const QString& topic) {
-    for (QWidget* line : bar->findChildren<QWidget*>("notice")) {
-      if (line->property("topic") != topic) continue;
+ private:
+  void post(const Notice& notice) {
+    drop("topic", notice.topic);
+    if (notice.isNews) drop("news", true);
+    QWidget* line = makeLine(workspace_, notice);
+    column_->addWidget(line);
+    line->show();  // at once, so that the graph does not jump where one notice replaces another
+  }
+
+  void drop(const char* property, const QVariant& value) {
+    for (QWidget* line : findChildren<QWidget*>("notice")) {
+      if (line->property(property) != value) continue;
       line->hide();
       line->deleteLater();  // its own button may be the caller
     }
-  };
-  QObject::connect(&workspace, &Workspace::noticeWithdrawn, bar, withdraw);
-  QObject::connect(&workspace, &Workspace::noticePosted, bar, [&workspace, column, withdraw](const Notice& notice) {
-    withdraw(notice.topic);
-    QWidget* line = makeLine(workspace, notice);
-    column->addWidget(line);
-    line->show();  // at once, so that the graph does not jump where one notice replaces another
-  });
-  return bar;
-}
+  }
+
+  Workspace& workspace_;
+  QVBoxLayout* column_;
+  std::shared_ptr<const Document> document_;
+};
+
+}  // namespace
+
+QWidget* makeNoticeBar(Workspace& workspace) { return new NoticeBar(workspace); }
 
 }  // namespace opscope

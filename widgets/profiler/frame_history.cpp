@@ -28,7 +28,7 @@ QString describeFrame(const FrameTimes& frame) {
 FrameHistory::FrameHistory(std::function<void()> picked) : picked_(std::move(picked)) {
   setObjectName("frameHistory");
   setAccessibleName("Recent frame times");
-  setAccessibleDescription("Left and Right pick a frame for the timeline, and Escape goes back to the median frame.");
+  setAccessibleDescription("Left and Right pick a frame for the timeline, and Escape goes back to the typical frame.");
   setFocusPolicy(Qt::StrongFocus);
   setMinimumWidth(120);
 }

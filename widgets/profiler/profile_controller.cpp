@@ -11,21 +11,13 @@ namespace opscope {
 namespace {
 
 constexpr auto kTopic = "profile";
-/// Ten seconds of a usual camera.
-constexpr size_t kFramesKept = 300;
 
 }  // namespace
 
-ProfileController::ProfileController(Workspace& workspace, LiveController& live, ModelController& model,
-                                     QObject* parent)
-    : QObject(parent), workspace_(workspace), live_(live), model_(model) {
+ProfileController::ProfileController(Workspace& workspace, ModelController& model, QObject* parent)
+    : QObject(parent), workspace_(workspace) {
   connect(&workspace, &Workspace::documentChanged, this, &ProfileController::followDocument);
-  connect(&live, &LiveController::frameArrived, this, &ProfileController::recordFrame);
-  connect(&live, &LiveController::figuresChanged, this, [this] {
-    if (!opened_) markChanged();
-  });
-  connect(&live, &LiveController::stateChanged, this, &ProfileController::markChanged);
-  connect(&model, &ModelController::resultChanged, this, &ProfileController::recordRuns);
+  connect(&workspace, &Workspace::timesChanged, this, &ProfileController::followTimes);
   connect(&model, &ModelController::answered, this, [this](ModelController::Task task) {
     if (task == ModelController::Task::Profile) close();
   });
@@ -33,7 +25,7 @@ ProfileController::ProfileController(Workspace& workspace, LiveController& live,
 
 const Recording* ProfileController::recording() const {
   if (opened_) return &opened_->recording;
-  return recorder_ ? &recorder_->recording() : nullptr;
+  return running_.get();
 }
 
 void ProfileController::followDocument() {
@@ -42,40 +34,17 @@ void ProfileController::followDocument() {
   isRefreshing_ = false;
   shown_.reset();
   emit shownChanged();
-  forget();
+  markChanged();
 }
 
-void ProfileController::forget() {
-  recorder_.reset();
-  steps_.reset();
-  markChanged();
+void ProfileController::followTimes() {
+  const auto recording = workspace_.times() ? workspace_.times()->recording : nullptr;
+  if (std::exchange(running_, recording) != recording && !opened_) markChanged();
 }
 
 void ProfileController::markChanged() {
   isStale_ = true;
   emit changed();
-}
-
-Recorder& ProfileController::recorderFor(const Steps& steps) {
-  if (std::exchange(steps_, steps) != steps)
-    recorder_.emplace(*workspace_.document(), *steps, live_.settings().run, kFramesKept);
-  return *recorder_;
-}
-
-void ProfileController::recordFrame() {
-  const auto& frame = live_.frame();
-  if (!frame || !frame->steps || frame->document != workspace_.document()) return;
-  FrameTimes times{frame->trackMs, frame->stepMs};
-  times.dropped = std::max<int64_t>(frame->droppedFrames - std::exchange(droppedSoFar_, frame->droppedFrames), 0);
-  for (const StageTime& stage : frame->stages) times.stageRuns.push_back(stage.runs);
-  recorderFor(frame->steps).add(std::move(times));
-}
-
-void ProfileController::recordRuns() {
-  const auto& run = model_.result();
-  if (!run) return forget();
-  for (const FrameTimes& frame : run->frames) recorderFor(run->steps).add(frame);
-  markChanged();
 }
 
 std::function<ProfileTable()> ProfileController::tableMaker() const {
@@ -136,7 +105,7 @@ void ProfileController::read(const QString& path, std::optional<Named>& into) {
         return [this, &into, named = Named{openProfile(path.toStdString()), QFileInfo(path).fileName()}] {
           into = named;
           markChanged();
-          emit fileOpened();
+          if (&into == &opened_) emit fileOpened();
         };
       },
       [this](const QString& message) { complain(message); });
@@ -150,7 +119,7 @@ void ProfileController::write(const QString& path,
       [this, path, model, makeBytes](const std::stop_token& stop) {
         refuseToOverwrite(model, path.toStdString());
         writeFileAtomically(path.toStdString(), makeBytes(stop));
-        return [this, path] { workspace_.post({kTopic, "Saved " + path}); };
+        return [this, path] { workspace_.post({.topic = kTopic, .text = "Saved " + path, .isNews = true}); };
       },
       [this](const QString& message) { complain(message); });
 }

@@ -7,12 +7,13 @@
 
 namespace opscope {
 
-class LiveController;
 class ModelController;
 class Workspace;
 
-/// Records whatever runs, and holds the saved profile and the baseline. Recording costs a copy of each frame's times;
-/// figures are worked out only on `refresh`.
+constexpr auto kProfileFiles = "Profiles (*.opsprofile)";
+
+/// Holds the saved profile and the baseline, beside the recording behind the workspace's times. Figures are worked out
+/// only on `refresh`.
 class ProfileController : public QObject {
   Q_OBJECT
 
@@ -22,7 +23,7 @@ class ProfileController : public QObject {
     QString name;
   };
 
-  ProfileController(Workspace& workspace, LiveController& live, ModelController& model, QObject* parent);
+  ProfileController(Workspace& workspace, ModelController& model, QObject* parent);
 
   /// The opened profile, or else what has been running. Null where there is neither.
   const Recording* recording() const;
@@ -31,6 +32,7 @@ class ProfileController : public QObject {
   /// Makes the table as it is now, on whichever thread calls the result. There must be a recording.
   std::function<ProfileTable()> tableMaker() const;
 
+  Grouping grouping() const { return grouping_; }
   void setGrouping(Grouping grouping);
   /// What is on show stays where the file cannot be read.
   void open(const QString& path);
@@ -50,27 +52,18 @@ class ProfileController : public QObject {
   /// `shown` is out of date.
   void changed();
   void shownChanged();
-  /// A file has been read, which the user will want to see.
+  /// A profile has been opened, which the user will want to see.
   void fileOpened();
 
  private:
-  using Steps = std::shared_ptr<const std::vector<StepInfo>>;
-
   void followDocument();
-  void recordFrame();
-  void recordRuns();
-  Recorder& recorderFor(const Steps& steps);
-  void forget();
+  void followTimes();
   void markChanged();
   void read(const QString& path, std::optional<Named>& into);
   void complain(const QString& message);
 
   Workspace& workspace_;
-  LiveController& live_;
-  ModelController& model_;
-  Steps steps_;  // of the recorder
-  std::optional<Recorder> recorder_;
-  int64_t droppedSoFar_ = 0;
+  std::shared_ptr<const Recording> running_;
   std::optional<Named> opened_;
   std::optional<Named> baseline_;
   Grouping grouping_ = Grouping::Step;

@@ -11,6 +11,12 @@ bool hasSameRows(const ProfileTable& a, const ProfileTable& b) {
   return a.recording.plan == b.recording.plan && baselineOf(a) == baselineOf(b) && a.grouping == b.grouping;
 }
 
+bool fits(ProfileColumn column, ProfileModel::Purpose purpose) {
+  using enum ProfileColumn;
+  if (purpose == ProfileModel::Purpose::Profile) return column != Before && column != Change;
+  return column != Rate && column != Bytes && column != WarmUp;
+}
+
 bool isRightAligned(ProfileColumn column) {
   return column != ProfileColumn::Share && cellNumber({}, column).has_value();
 }
@@ -24,8 +30,8 @@ QColor colorOfChange(const ProfileRow& row) {
   const RowFigures& now = row.now;
   const RowFigures& before = row.before;
   if (now.frames == 0 || before.frames == 0) return theme().muted;
-  if (now.medianMs > before.p95Ms && before.medianMs < now.p5Ms) return theme().bad;
-  return now.medianMs < before.p5Ms && before.medianMs > now.p95Ms ? theme().good : theme().muted;
+  if (now.ms > before.ms && now.medianMs > before.p95Ms && before.medianMs < now.p5Ms) return theme().bad;
+  return now.ms < before.ms && now.medianMs < before.p5Ms && before.medianMs > now.p95Ms ? theme().good : theme().muted;
 }
 
 QColor colorOf(const ProfileRow& row, ProfileColumn column) {
@@ -36,11 +42,12 @@ QColor colorOf(const ProfileRow& row, ProfileColumn column) {
 
 QString helpFor(ProfileColumn column) {
   switch (column) {
-    case ProfileColumn::Time: return "The median over the frames in which it ran";
+    case ProfileColumn::Time: return "Its median run, times its runs in a frame";
     case ProfileColumn::Before: return "The time in the baseline";
     case ProfileColumn::Change: return "In ms. Coloured where it is larger than the spread.";
-    case ProfileColumn::Share: return "Of all steps' time over all frames";
-    case ProfileColumn::Spread: return "Nine in ten frames lie between these times, in ms";
+    case ProfileColumn::Share: return "Of all steps' time";
+    case ProfileColumn::Runs: return "How often it runs, where that is not once on each frame";
+    case ProfileColumn::Spread: return "In ms, for nine in ten of the frames on which it ran";
     case ProfileColumn::Rate: return "A multiply-add counts as two operations";
     case ProfileColumn::Bytes: return "Read and written, weights included";
     case ProfileColumn::WarmUp: return "The first run, which no other figure includes";
@@ -55,6 +62,7 @@ bool ProfileModel::show(const std::shared_ptr<const ShownProfile>& shown, bool s
     beginResetModel();
     shown_ = shown;
     columns_ = shown ? columnsOf(shown->table) : std::vector<ProfileColumn>();
+    std::erase_if(columns_, [this](ProfileColumn column) { return !fits(column, purpose_); });
     if (std::ranges::count(columns_, sortedBy_) == 0) sortedBy_ = ProfileColumn::Share;
     arrange();
     endResetModel();
@@ -81,6 +89,7 @@ void ProfileModel::arrange() {
   places_.resize(rows.size());
   for (const ProfileRow& row : rows) {
     std::vector<int>& sorted = children_.emplace_back(row.children);
+    if (purpose_ == Purpose::Profile) std::erase_if(sorted, [&](int child) { return rows[child].now.steps == 0; });
     std::ranges::stable_sort(
         sorted, [&](int a, int b) { return order_ == Qt::AscendingOrder ? keys[a] < keys[b] : keys[b] < keys[a]; });
     for (int place = 0; place < std::ssize(sorted); ++place) places_[sorted[place]] = place;

@@ -9,7 +9,10 @@ namespace opscope {
 /// The rows of a profile's table. It sorts by itself, which is many times quicker than through a proxy.
 class ProfileModel : public QAbstractItemModel {
  public:
-  using QAbstractItemModel::QAbstractItemModel;
+  /// Only a comparison has the baseline's columns, and the rows that the baseline alone has.
+  enum class Purpose : uint8_t { Profile, Comparison };
+
+  ProfileModel(Purpose purpose, QObject* parent) : QAbstractItemModel(parent), purpose_(purpose) {}
 
   /// Returns whether the rows are new ones. Old ones keep their order unless `sorts`.
   bool show(const std::shared_ptr<const ShownProfile>& shown, bool sorts);
@@ -33,6 +36,7 @@ class ProfileModel : public QAbstractItemModel {
   void rearrange();
   double largestShare() const;
 
+  Purpose purpose_;
   std::shared_ptr<const ShownProfile> shown_;
   std::vector<ProfileColumn> columns_;
   std::vector<std::vector<int>> children_;  // by row of the table, as sorted

@@ -8,7 +8,7 @@ namespace opscope {
 class ProfileController;
 class Workspace;
 
-/// The summary, the frame history, the timeline and the table. It shares the selection. A button opens `commands`.
-QWidget* makeProfilePanel(Workspace& workspace, ProfileController& profiles, QMenu& commands);
+/// The total, the timeline, the frame history and the table. It shares the selection.
+QWidget* makeProfilePanel(Workspace& workspace, ProfileController& profiles, QMenu& exports);
 
 }  // namespace opscope

@@ -14,9 +14,6 @@
 namespace opscope {
 namespace {
 
-constexpr int kReadableHeight = 250;
-constexpr auto kProfileFiles = "Profiles (*.opsprofile)";
-
 using Encode = std::string (*)(const ProfileTable&);
 
 /// The profile is taken as it is when the command is given, though frames go on while the dialog is open.
@@ -28,48 +25,44 @@ void save(QWidget& window, ProfileController& profiles, const QString& filter, c
                  });
 }
 
-void addCommands(QMenu& menu, QWidget& window, ProfileController& profiles) {
-  const auto add = [&](const char* title, const std::function<bool()>& isPossible, const std::function<void()>& act) {
-    QAction* action = menu.addAction(title, &profiles, act);
-    action->setEnabled(isPossible());
-    QObject::connect(&profiles, &ProfileController::changed, action, [=] { action->setEnabled(isPossible()); });
+void enableWhile(QAction* action, ProfileController& profiles, const std::function<bool()>& isPossible) {
+  action->setEnabled(isPossible());
+  QObject::connect(&profiles, &ProfileController::changed, action, [=] { action->setEnabled(isPossible()); });
+}
+
+void addOpening(QMenu& menu, QWidget& window, ProfileController& profiles) {
+  menu.addAction("&Open Profile…", &profiles, [&window, &profiles] {
+    askWhatToOpen(window, "Open a profile", kProfileFiles, std::bind_front(&ProfileController::open, &profiles));
+  });
+  enableWhile(menu.addAction("C&lose Profile", &profiles, &ProfileController::close), profiles,
+              [&profiles] { return profiles.opened().has_value(); });
+}
+
+void addExports(QMenu& menu, QWidget& window, ProfileController& profiles) {
+  const auto add = [&](const char* title, const char* filter, const char* suffix, Encode encode) {
+    const auto act = [=, &window, &profiles] { save(window, profiles, filter, suffix, encode); };
+    enableWhile(menu.addAction(title, &profiles, act), profiles,
+                [&profiles] { return profiles.recording() != nullptr; });
   };
-  const auto always = [] { return true; };
-  const auto isRecorded = [&profiles] { return profiles.recording() != nullptr; };
-  const auto addSave = [&](const char* title, const char* filter, const char* suffix, Encode encode) {
-    add(title, isRecorded, [=, &window, &profiles] { save(window, profiles, filter, suffix, encode); });
-  };
-  const auto addOpen = [&](const char* title, void (ProfileController::*open)(const QString&)) {
-    add(title, always, [open, &window, &profiles] {
-      askWhatToOpen(window, "Open a profile", kProfileFiles, std::bind_front(open, &profiles));
-    });
-  };
-  addSave("&Save Profile…", kProfileFiles, ".opsprofile",
-          [](const ProfileTable& table) { return encodeProfile(table.recording); });
-  addOpen("&Open Profile…", &ProfileController::open);
-  add(
-      "C&lose Profile", [&profiles] { return profiles.opened().has_value(); }, [&profiles] { profiles.close(); });
-  menu.addSeparator();
-  add("&Keep as the Baseline", isRecorded, [&profiles] { profiles.keepAsBaseline(); });
-  addOpen("&Compare with a Saved Profile…", &ProfileController::openBaseline);
-  add(
-      "Sto&p Comparing", [&profiles] { return profiles.baseline().has_value(); },
-      [&profiles] { profiles.dropBaseline(); });
-  menu.addSeparator();
-  addSave("Export CS&V…", "CSV (*.csv)", ".csv", csvOf);
-  addSave("Export Chrome &Trace…", "Chrome traces (*.json)", "-trace.json",
-          [](const ProfileTable& table) { return chromeTraceOf(table.recording); });
+  add("&Save Profile…", kProfileFiles, ".opsprofile",
+      [](const ProfileTable& table) { return encodeProfile(table.recording); });
+  add("Export CS&V…", "CSV (*.csv)", ".csv", csvOf);
+  add("Export &Chrome Trace…", "Chrome traces (*.json)", "-trace.json",
+      [](const ProfileTable& table) { return chromeTraceOf(table.recording); });
 }
 
 }  // namespace
 
 void addProfiler(const Shell& shell) {
-  auto* profiles = new ProfileController(shell.workspace, shell.live, shell.model, &shell.window);
-  QMenu& commands = *shell.fileMenu.addMenu("&Profile");
-  addCommands(commands, shell.window, *profiles);
-  addReportExport(shell, *profiles);
-  const Shell::Show show =
-      shell.addTab("Profile", makeProfilePanel(shell.workspace, *profiles, commands), kReadableHeight);
+  auto* profiles = new ProfileController(shell.workspace, shell.model, &shell.window);
+  auto* exports = new QMenu(&shell.window);
+  addExports(*exports, shell.window, *profiles);
+  QMenu& menu = *shell.fileMenu.addMenu("&Profile");
+  addOpening(menu, shell.window, *profiles);
+  menu.addSeparator();
+  menu.addActions(exports->actions());
+  exports->addAction(addReportExport(shell, *profiles));
+  const Shell::Show show = shell.addPanel("Profile", makeProfilePanel(shell.workspace, *profiles, *exports));
   QObject::connect(profiles, &ProfileController::fileOpened, profiles, show);
   QObject::connect(&shell.model, &ModelController::answered, profiles, [show](ModelController::Task task) {
     if (task == ModelController::Task::Profile) show();

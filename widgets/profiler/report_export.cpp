@@ -34,12 +34,13 @@ void exportReport(const Shell& shell, ProfileController& profiles) {
 
 }  // namespace
 
-void addReportExport(const Shell& shell, ProfileController& profiles) {
+QAction* addReportExport(const Shell& shell, ProfileController& profiles) {
   QAction* action =
       shell.fileMenu.addAction("Export Repor&t…", &profiles, [shell, &profiles] { exportReport(shell, profiles); });
   const auto enable = [action, &workspace = shell.workspace] { action->setEnabled(workspace.document() != nullptr); };
   QObject::connect(&shell.workspace, &Workspace::documentChanged, action, enable);
   enable();
+  return action;
 }
 
 }  // namespace opscope

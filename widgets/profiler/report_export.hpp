@@ -1,11 +1,13 @@
 #pragma once
 
+class QAction;
+
 namespace opscope {
 
 class ProfileController;
 struct Shell;
 
 /// Adds File > Export Report, which writes the document, the chosen targets' findings and the profile on show.
-void addReportExport(const Shell& shell, ProfileController& profiles);
+QAction* addReportExport(const Shell& shell, ProfileController& profiles);
 
 }  // namespace opscope

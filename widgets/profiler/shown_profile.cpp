@@ -7,6 +7,7 @@ namespace opscope {
 ShownProfile::ShownProfile(ProfileTable profile, const Document* document)
     : table(std::move(profile)),
       summary(summariseFrames(table.recording)),
+      typical(typicalFrame(table.recording)),
       colors(opColorsOf(plan())),
       nodeOfStep(plan().steps.size(), kNoNode) {
   if (!document) return;
@@ -22,6 +23,7 @@ ShownProfile::ShownProfile(ProfileTable profile, const Document* document)
 
 QString describeStep(const RecordedStep& step) {
   QString text = displayText(step.label());
+  if (!step.name.empty()) text.prepend(displayText(step.name) + '\n');
   if (!step.nodes.empty()) text += '\n' + displayText(step.nodes.front());
   text += '\n' + displayText(step.info.backend + ": " + step.info.kernel);
   if (!step.info.fallbackReason.empty()) text += "\nFell back: " + displayText(step.info.fallbackReason);

@@ -17,12 +17,13 @@ struct ShownProfile {
 
   ProfileTable table;
   FrameSummary summary;
+  FrameTimes typical;
   std::vector<int> colors;         ///< by step: an index into the theme's series
   std::vector<NodeId> nodeOfStep;  ///< kNoNode where the document lacks it
   std::vector<int> stepOfNode;
 };
 
-/// For a tooltip: the step's ops, node, kernel and backend, a line each.
+/// For a tooltip: the step's name, ops, node, kernel and backend, a line each.
 QString describeStep(const RecordedStep& step);
 
 }  // namespace opscope

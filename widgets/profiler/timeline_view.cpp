@@ -15,6 +15,7 @@ namespace {
 constexpr double kAxisHeight = 15;
 constexpr double kStageHeight = 15;
 constexpr double kDeepestZoom = 10'000;
+constexpr auto kBetweenParts = " · ";
 constexpr double kShortestMs = 1e-6;
 
 /// 1, 2 or 5 times a power of ten.
@@ -26,11 +27,24 @@ double roundInterval(double atLeast) {
   return 10 * power;
 }
 
-/// `name` is called only where there is room for it.
-template <typename Name>
-void paintSlice(QPainter& painter, const QRectF& box, const QColor& color, const Name& name) {
+/// Shows as many of the name's parts as fit whole. `parts` is called only where there may be room.
+template <typename Parts>
+void paintSlice(QPainter& painter, const QRectF& box, const QColor& color, const Parts& parts) {
   painter.fillRect(box.width() > 3 ? box.adjusted(0, 0, -1, 0) : box, color);
-  if (box.width() > 34) drawLabel(painter, box.adjusted(4, 0, -3, 0), name(), paintFont(10), theme().text);
+  if (box.width() < 30) return;
+  const QRectF room = box.adjusted(3, 0, -2, 0);
+  const QFont font = paintFont(10);
+  for (QStringList shown = parts(); !shown.isEmpty(); shown.removeLast()) {
+    const QString text = shown.join(kBetweenParts);
+    if (QFontMetricsF(font).horizontalAdvance(text) >= room.width()) continue;
+    drawLabel(painter, room, text, font, theme().text);
+    return;
+  }
+}
+
+/// The lane above names the stage.
+QStringList partsOf(const RecordedStep& step) {
+  return displayText(step.shownName()).split(kBetweenParts).mid(step.stage >= 0 && !step.name.empty() ? 1 : 0);
 }
 
 }  // namespace
@@ -47,7 +61,7 @@ void TimelineView::show(const std::shared_ptr<const ShownProfile>& shown,
                         const std::shared_ptr<const FrameTimes>& picked) {
   if (!shown || !shown_ || &shown->plan() != &shown_->plan()) zoomAt(0, 1 / kDeepestZoom);
   shown_ = shown;
-  const FrameTimes* frame = picked ? picked.get() : shown ? shown->summary.typical : nullptr;
+  const FrameTimes* frame = picked ? picked.get() : shown ? &shown->typical : nullptr;
   timeline_ = frame ? timelineOf(shown->plan(), *frame) : Timeline();
   timeline_.totalMs = std::max(timeline_.totalMs, kShortestMs);
   stageLabels_.clear();
@@ -57,7 +71,7 @@ void TimelineView::show(const std::shared_ptr<const ShownProfile>& shown,
   for (const TimeSlice& stage : timeline_.stages)
     stageLabels_ << displayText(stageLabel(shown->plan(), *frame, stage.index));
   const QString noun = shown->plan().stages.empty() ? " run, " : " frame, ";
-  caption_ = (frame->isWarmUp ? "Warm-up" : picked ? "Picked" : "Median") + noun + timeText(frame->totalMs);
+  caption_ = (frame->isWarmUp ? "Warm-up" : picked ? "Picked" : "Typical") + noun + timeText(frame->totalMs);
 }
 
 void TimelineView::highlight(int step) {
@@ -180,7 +194,7 @@ void TimelineView::paintSlices(QPainter& painter) const {
   const QRectF view = rect();
   for (int i = 0; const TimeSlice& stage : timeline_.stages) {
     paintSlice(painter, boxOf(stage, kAxisHeight, stepsTop() - 1) & view,
-               blend(theme().panel, theme().seriesAt(stage.index), 0.25), [&] { return stageLabels_[i]; });
+               blend(theme().panel, theme().seriesAt(stage.index), 0.25), [&] { return QStringList{stageLabels_[i]}; });
     ++i;
   }
   const double pixel = 1 / devicePixelRatioF();
@@ -191,7 +205,7 @@ void TimelineView::paintSlices(QPainter& painter) const {
     box.setWidth(std::max(box.width(), pixel));
     paintedTo = box.right();
     paintSlice(painter, box, blend(theme().panel, theme().seriesAt(shown_->colors[step.index]), 0.5),
-               [&] { return displayText(shown_->plan().steps[step.index].label()); });
+               [&] { return partsOf(shown_->plan().steps[step.index]); });
   }
 }
 

@@ -12,7 +12,7 @@ class TimelineView : public QWidget {
  public:
   explicit TimelineView(std::function<void(int step)> chosen);
 
-  /// Without a picked frame, it shows the median one.
+  /// Without a picked frame, it shows each step with the time that the table gives it.
   void show(const std::shared_ptr<const ShownProfile>& shown, const std::shared_ptr<const FrameTimes>& picked);
   /// -1 for none.
   void highlight(int step);

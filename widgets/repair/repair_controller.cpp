@@ -1,27 +1,20 @@
 #include "widgets/repair/repair_controller.hpp"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QMessageBox>
 #include <QPushButton>
 
 #include "core/tensor/text.hpp"
+#include "core/workbench/files/files.hpp"
 #include "core/workbench/repair/edit.hpp"
-#include "widgets/state/settings.hpp"
+#include "widgets/menus/file_dialogs.hpp"
 #include "widgets/state/text.hpp"
-#include "widgets/targets/article.hpp"
+#include "widgets/targets/remedy_offers.hpp"
 
 namespace opscope {
 namespace {
 
 constexpr auto kTopic = "repair";
-constexpr auto kFolder = "export/folder";
-
-QMessageBox* makeQuestion(QWidget& window, const QString& title, const QString& text) {
-  auto* box = new QMessageBox(QMessageBox::Question, title, text, QMessageBox::NoButton, &window);
-  box->setTextFormat(Qt::PlainText);
-  box->setAttribute(Qt::WA_DeleteOnClose);
-  return box;
-}
 
 /// The first node that the edit changed, or else the model's new end.
 NodeId placeOf(const Edit& edit, const Graph& graph) {
@@ -43,13 +36,6 @@ NodeId placeOf(const Edit& edit, const Graph& graph) {
     }
   }
   return kNoNode;
-}
-
-QString namesOf(const std::vector<std::string>& paths) {
-  std::vector<std::string> names;
-  names.reserve(paths.size());
-  for (const std::string& path : paths) names.push_back(path.substr(path.rfind('/') + 1));
-  return displayText(abridged(names, 4));
 }
 
 }  // namespace
@@ -187,13 +173,14 @@ void RepairController::followDocument() {
       (workspace_.showsFile() ? document->graph == seen_->graph : hasSameNodes(document.get(), seen_.get()));
   if (isSame) return;
   cancel();
-  hasUnexportedChanges() ? askToDiscard([] {}) : forget();
+  if (!hasUnexportedChanges() || done_.back() == givenUp_) return forget();
+  askToDiscard([this] { forget(); }, [] {});
 }
 
 void RepairController::forget() {
   done_.clear();
   undone_.clear();
-  attempt_ = exported_ = nullptr;
+  attempt_ = exported_ = givenUp_ = nullptr;
   showsBefore_ = false;
   seen_ = workspace_.document();
   workspace_.withdraw(kTopic);
@@ -202,26 +189,37 @@ void RepairController::forget() {
 
 bool RepairController::mayClose() {
   if (!hasUnexportedChanges()) return true;
-  askToDiscard([this] { QMetaObject::invokeMethod(&window_, &QWidget::close, Qt::QueuedConnection); });
+  const auto close = [this] {
+    forget();
+    QMetaObject::invokeMethod(&window_, &QWidget::close, Qt::QueuedConnection);
+  };
+  askToDiscard(close, close);
   return false;
 }
 
-void RepairController::askToDiscard(const std::function<void()>& then) {
+void RepairController::whenSafeToLeave(const Then& then) {
+  if (!hasUnexportedChanges()) return then();
+  const auto giveUp = [this, edit = done_.back(), then] {
+    givenUp_ = edit;
+    then();
+  };
+  askToDiscard(giveUp, then);
+}
+
+void RepairController::askToDiscard(const Then& discarded, const Then& exported) {
   if (question_) return;
+  givenUp_.reset();
   QMessageBox* box =
       makeQuestion(window_, "Discard the changes?",
                    "The changes to " + displayText(done_.front()->before->title) + " have not been exported.");
   const QPushButton* save = box->addButton("Export…", QMessageBox::AcceptRole);
   const QPushButton* discard = box->addButton("Discard them", QMessageBox::DestructiveRole);
   box->setDefaultButton(box->addButton("Keep editing", QMessageBox::RejectRole));
-  connect(box, &QDialog::finished, this, [this, box, save, discard, then] {
+  connect(box, &QDialog::finished, this, [this, box, save, discard, discarded, exported] {
     question_.clear();
-    if (box->clickedButton() == discard) {
-      forget();
-      return then();
-    }
+    if (box->clickedButton() == discard) return discarded();
     showSide(false);
-    if (box->clickedButton() == save) exportResult();
+    if (box->clickedButton() == save) exportAnd(exported);
   });
   question_ = box;
   box->open();
@@ -236,44 +234,31 @@ Edits RepairController::exportable() const {
   return std::ranges::any_of(models, isWrong) ? Edits{} : Edits{attempt_};
 }
 
-void RepairController::exportResult() {
+void RepairController::exportAnd(const Then& then) {
   if (!canExport()) return;
   const Edits edits = exportable();
+  const auto chosen = [this, edits, then](const QString& path) { exportTo({edits, path, then}); };
   const FileType* type = singleFileOf(edits);
-  const bool isFile = type != nullptr;
-  const QString extension = isFile ? displayText(type->extension) : QString();
-  auto* dialog = new QFileDialog(&window_, isFile ? "Export a frozen graph" : "Export into a folder",
-                                 remembered<QString>(kFolder));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  if (isFile) {
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setOption(QFileDialog::DontConfirmOverwrite);  // asked later, as for a folder
-    dialog->setNameFilter(displayText(type->name) + " (*" + extension + ')');
-    dialog->setDefaultSuffix(extension);
-    dialog->selectFile(QFileInfo(displayText(edits.front()->before->title)).baseName() + "-edited" + extension);
-  } else {
-    dialog->setFileMode(QFileDialog::Directory);
-    dialog->setOption(QFileDialog::ShowDirsOnly);
-  }
-  dialog->setLabelText(QFileDialog::Accept, "Export");
-  connect(dialog, &QFileDialog::fileSelected, this, [this, edits, extension](const QString& path) {
-    remember(kFolder, QFileInfo(path).absolutePath());
-    exportTo(edits, path.endsWith(extension) ? path : path + extension, false);
-  });
-  dialog->open();
+  if (type == nullptr) return askWhereToExport(window_, chosen);
+  const QString name = QFileInfo(displayText(edits.front()->before->title)).baseName() + "-edited";
+  askWhereToExport(window_, displayText(type->name), name + displayText(type->extension), chosen);
 }
 
-void RepairController::exportTo(const Edits& edits, const QString& path, bool mayReplace) {
+void RepairController::exportTo(const Export& order) {
   exporting_.start(
-      [this, edits, path, mayReplace](const std::stop_token&) -> std::function<void()> {
-        const std::vector<WrittenFile> files = filesOf(edits);
-        const Destination destination{path.toStdString(), sourcesOf(edits), mayReplace};
-        if (const auto inTheWay = filesInTheWay(files, destination); !mayReplace && !inTheWay.empty())
-          return [this, edits, path, inTheWay] { askToReplace(edits, path, inTheWay); };
-        return [this, edit = edits.back(), paths = exportFiles(files, destination)] {
-          exported_ = edit;
+      [this, order](const std::stop_token&) -> std::function<void()> {
+        const std::vector<WrittenFile> files = filesOf(order.edits);
+        const Destination destination{order.path.toStdString(), sourcesOf(order.edits), order.mayReplace};
+        if (const auto inTheWay = filesInTheWay(files, destination); !order.mayReplace && !inTheWay.empty())
+          return [this, order, inTheWay] {
+            askToReplace(window_, inTheWay, [this, order] { exportTo({order.edits, order.path, order.then, true}); });
+          };
+        return [this, order, paths = exportFiles(files, destination)] {
+          exported_ = order.edits.back();
           const QString folder = QFileInfo(QString::fromStdString(paths.front())).absolutePath();
-          workspace_.post({kTopic, QString("Exported %1 to %2.").arg(namesOf(paths), folder)});
+          workspace_.post(
+              {.topic = kTopic, .text = QString("Exported %1 to %2.").arg(fileNamesOf(paths), folder), .isNews = true});
+          order.then();
         };
       },
       [this](const QString& message) {
@@ -281,12 +266,21 @@ void RepairController::exportTo(const Edits& edits, const QString& path, bool ma
       });
 }
 
-void RepairController::askToReplace(const Edits& edits, const QString& path, const std::vector<std::string>& files) {
-  QMessageBox* box = makeQuestion(window_, "Replace the files?", "The export would replace " + namesOf(files) + '.');
-  connect(box->addButton("Replace", QMessageBox::DestructiveRole), &QPushButton::clicked, this,
-          [this, edits, path] { exportTo(edits, path, true); });
-  box->setDefaultButton(box->addButton(QMessageBox::Cancel));
-  box->open();
+void RepairController::saveStandIns(const KernelStandIns& standIns, const std::string& kernel) {
+  const WrittenFile file = standIns.file({kernel});
+  const QString name = displayText(file.name);
+  askWhereToSave(window_, "Save " + name, "*." + QFileInfo(name).suffix(), name, [this, file](const QString& path) {
+    try {
+      writeFileAtomically(path.toStdString(), file.bytes);
+      workspace_.post({.topic = kTopic, .text = "Saved " + path + '.', .isNews = true});
+    } catch (const std::exception& error) {
+      workspace_.post({kTopic, "Nothing was saved: " + displayText(error.what()), true});
+    }
+  });
+}
+
+QString loadingCode(const KernelStandIns& standIns) {
+  return QString::fromStdString(joined(standIns.loadingLines(), "\n"));
 }
 
 }  // namespace opscope

@@ -7,6 +7,7 @@
 
 namespace opscope {
 
+class KernelStandIns;
 struct Edit;
 struct Finding;
 struct NamedTarget;
@@ -17,6 +18,7 @@ class RepairController : public QObject {
   Q_OBJECT
 
  public:
+  using Then = std::function<void()>;
   using Edits = std::vector<std::shared_ptr<const Edit>>;
 
   /// Its questions are asked over `window`.
@@ -48,7 +50,14 @@ class RepairController : public QObject {
 
   bool canExport() const { return !isBusy() && !exportable().empty(); }
   /// Asks where to.
-  void exportResult();
+  void exportResult() {
+    exportAnd([] {});
+  }
+  /// Asks where to, and writes the file that stands in for a library's kernel.
+  void saveStandIns(const KernelStandIns& standIns, const std::string& kernel);
+  /// Calls back once nothing would be lost with the model: at once, or after the user has exported or given up the
+  /// changes.
+  void whenSafeToLeave(const Then& then);
   /// False where changes would be lost. The user is then asked, and the window closes if they agree.
   bool mayClose();
 
@@ -58,6 +67,12 @@ class RepairController : public QObject {
   void reportWanted();
 
  private:
+  struct Export {
+    Edits edits;
+    QString path;
+    Then then;
+    bool mayReplace = false;
+  };
   using Work = std::function<void(Edit&, const std::string& newTitle, const std::stop_token&)>;
 
   void start(const QString& title, const Work& work);
@@ -65,11 +80,11 @@ class RepairController : public QObject {
   std::shared_ptr<const Document> current() const;
   void followDocument();
   bool hasUnexportedChanges() const { return !done_.empty() && done_.back() != exported_; }
-  void askToDiscard(const std::function<void()>& then);
+  void askToDiscard(const Then& discarded, const Then& exported);
   void forget();
   Edits exportable() const;
-  void exportTo(const Edits& edits, const QString& path, bool mayReplace);
-  void askToReplace(const Edits& edits, const QString& path, const std::vector<std::string>& files);
+  void exportAnd(const Then& then);
+  void exportTo(const Export& order);
 
   Workspace& workspace_;
   QWidget& window_;
@@ -78,11 +93,15 @@ class RepairController : public QObject {
   Edits undone_;
   std::shared_ptr<const Edit> attempt_;
   std::shared_ptr<const Edit> exported_;
+  std::shared_ptr<const Edit> givenUp_;  // it stays on show until another model has been read
   QString task_;
   bool showsBefore_ = false;
   QPointer<QObject> question_;
   BackgroundJob editing_;
   BackgroundJob exporting_;
 };
+
+/// The lines that load the stand-ins.
+QString loadingCode(const KernelStandIns& standIns);
 
 }  // namespace opscope

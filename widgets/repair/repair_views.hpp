@@ -8,9 +8,10 @@ namespace opscope {
 class GraphCanvas;
 class RepairController;
 class Workspace;
+struct ShipParts;
 
 /// What the last edit changed, its cost and its proof, with Before and After, Undo, Redo and Export.
-QWidget* makeRepairPanel(Workspace& workspace, RepairController& repairs);
+QWidget* makeRepairPanel(const ShipParts& ship);
 /// Undo, Redo, the cuts, the folds and Export. The cuts are also the canvas's context menu.
 void fillEditMenu(QMenu& editMenu, GraphCanvas& canvas, Workspace& workspace, RepairController& repairs);
 

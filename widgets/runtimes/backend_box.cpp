@@ -4,6 +4,7 @@
 #include <QDialog>
 #include <QStandardItemModel>
 
+#include "core/workbench/engine/converting.hpp"
 #include "core/workbench/engine/engine.hpp"
 #include "widgets/live/live_controller.hpp"
 #include "widgets/runtimes/setup_dialogs.hpp"
@@ -16,11 +17,6 @@ namespace {
 
 constexpr auto kProjects = "tfjs/projects";
 constexpr int kMostProjects = 6;
-
-/// The hand pipeline to offer in the place of models that a runtime cannot load. Empty where there is no such trouble.
-std::string pipelineFor(const std::optional<Obstacle>& obstacle) {
-  return obstacle ? obstacle->pipeline : std::string();
-}
 
 QString familyOf(const QString& name) { return displayText(RuntimeSpec::split(name.toStdString()).family); }
 
@@ -36,7 +32,8 @@ class BackendMenu : public BackendBox {
   }
 
  private:
-  enum Command : uint8_t { kNone, kSwitchPipeline, kInstall, kProject };
+  enum Command : uint8_t { kNone, kInstall, kProject };
+  static constexpr auto kConverted = "converted";
   static constexpr int kCommandRole = Qt::UserRole + 1;
 
   void followSettings() { setBackend(QString::fromStdString(live_.settings().run.backend)); }
@@ -71,12 +68,6 @@ class BackendMenu : public BackendBox {
     addItem("auto", "auto");
     BackendBox::addEntries(entries);
     insertSeparator(count());
-    otherPipeline_.clear();
-    for (const BackendEntry& entry : entries) {
-      if (otherPipeline_.empty()) otherPipeline_ = pipelineFor(entry.obstacle);
-    }
-    if (!otherPipeline_.empty())
-      addCommand("Switch to the " + displayText(otherPipeline_) + " pipeline", kSwitchPipeline);
     addCommand("Install a runtime…", kInstall);
     addCommand("Use a project's node_modules…", kProject);
   }
@@ -92,7 +83,6 @@ class BackendMenu : public BackendBox {
     const int command = isMissing ? kInstall : itemData(index, kCommandRole).toInt();
     if (command == kNone) return use(name);
     followSettings();
-    if (command == kSwitchPipeline) return play(otherPipeline_, backend());
     QDialog*& dialog = command == kInstall ? install_ : project_;
     const auto make = command == kInstall ? makeInstallDialog : makeProjectDialog;
     if (!dialog) dialog = make(window(), [this](const QString& ready) { use(ready); });
@@ -104,31 +94,15 @@ class BackendMenu : public BackendBox {
   void use(const QString& name) {
     remember("run/backend", name);
     const std::string chosen = name.toStdString();
-    const std::optional<Obstacle> obstacle = whyUnavailable(chosen, graphOf(workspace_));
-    const std::string pipeline = pipelineFor(obstacle);
-    if (pipeline.empty()) return live_.change([&](LiveSettings& settings) { settings.run.backend = chosen; });
-    const auto playIt = [this, pipeline, chosen] {
-      workspace_.withdraw("backend");
-      play(pipeline, chosen);
-    };
-    const std::string trouble = findRuntime(chosen)->runtime->product() + ' ' + obstacle->brief;
-    workspace_.post({"backend",
-                     backendLabel(name) + " is ready, but " + displayText(trouble) + '.',
-                     false,
-                     {{"Run " + displayText(pipeline) + " on it", playIt}}});
-  }
-
-  void play(std::string pipeline, const std::string& name) {
-    live_.change([&](LiveSettings& settings) {
-      settings.pipeline = std::move(pipeline);
-      settings.run.backend = name;
-    });
-    live_.resume();
+    live_.change([&](LiveSettings& settings) { settings.run.backend = chosen; });
+    const Graph* graph = graphOf(workspace_);
+    if (graph == nullptr || !runsConverted(chosen, *graph)) return workspace_.withdraw(kConverted);
+    workspace_.post({kConverted, backendLabel(name) + " cannot load this " + displayText(graph->dialect->name()) +
+                                     " model, so it runs after a conversion in memory."});
   }
 
   Workspace& workspace_;
   LiveController& live_;
-  std::string otherPipeline_;
   // They are kept once closed, so that closing one need not wait for its process to end.
   QDialog* install_ = nullptr;
   QDialog* project_ = nullptr;

@@ -1,5 +1,6 @@
 #include "widgets/state/badges.hpp"
 
+#include <set>
 #include "widgets/state/step_times.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/theme.hpp"
@@ -41,6 +42,17 @@ Badge BadgeColumn::liveBadge(const Document& document, NodeId node, const StepTi
     return {Badge::State::Yes, QString("only within %1. Alone: %2").arg(displayText(step.kernel), result.reason), true};
   }
   return result;
+}
+
+QString fewNames(const std::vector<std::string_view>& names) {
+  constexpr qsizetype kMostNamed = 2;
+  std::set<std::string_view> seen;
+  QStringList named;
+  for (const std::string_view name : names) {
+    if (seen.insert(name).second && named.size() < kMostNamed) named << displayText(name);
+  }
+  const qsizetype more = std::ssize(seen) - named.size();
+  return more == 0 ? named.join(" and ") : named.join(", ") + QString(" and %1 more").arg(more);
 }
 
 std::vector<BadgeColumn> backendColumns() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/workbench/profiling/step_names.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {
@@ -12,16 +13,28 @@ NodeId leadOf(const Document& document, const StepInfo& step) {
   return found == step.nodes.end() ? kNoNode : *found;
 }
 
+StepTimes::Names namesOf(const Document& document, const std::vector<StepInfo>& steps) {
+  std::vector<QString> names(steps.size());
+  std::ranges::transform(nameSteps(document, steps), names.begin(), displayText);
+  return std::make_shared<const std::vector<QString>>(std::move(names));
+}
+
 }  // namespace
 
-StepTimes::StepTimes(const Document& document, Steps planSteps, std::vector<double> stepMs)
-    : steps(std::move(planSteps)), ms(std::move(stepMs)), nodes(document.nodes.size()) {
+StepTimes::StepTimes(const Document& document, Steps planSteps, std::vector<double> stepMs, Names stepNames)
+    : steps(std::move(planSteps)),
+      names(stepNames ? std::move(stepNames) : namesOf(document, *steps)),
+      ms(std::move(stepMs)),
+      nodes(document.nodes.size()),
+      stageMs(document.sections.size(), -1) {
   ms.resize(steps->size(), -1);
   for (int32_t index = 0; index < std::ssize(*steps); ++index) {
     const StepInfo& step = (*steps)[index];
     const NodeId lead = leads.emplace_back(leadOf(document, step));
     totalMs += std::max(ms[index], 0.0);
     slowestMs = std::max(slowestMs, ms[index]);
+    if (const int stage = stageOf(document, step.nodes); stage >= 0 && ms[index] >= 0)
+      stageMs[stage] = std::max(stageMs[stage], 0.0) + ms[index];
     if (lead == kNoNode) continue;
     if (ms[index] >= 0) nodes[lead].ms = std::max(nodes[lead].ms, 0.0) + ms[index];
     for (const NodeId id : step.nodes) {
@@ -36,24 +49,15 @@ StepTimes::StepTimes(const Document& document, Steps planSteps, std::vector<doub
   }
 }
 
-void TimeAverager::add(const std::vector<double>& ms) {
-  samples_.resize(ms.size());
-  for (size_t i = 0; i < ms.size(); ++i) {
-    if (ms[i] >= 0) samples_[i].push_back(ms[i]);
+std::vector<int32_t> StepTimes::slowest(size_t count) const {
+  std::vector<int32_t> order;
+  for (int32_t step = 0; step < std::ssize(ms); ++step) {
+    if (ms[step] >= 0) order.push_back(step);
   }
-}
-
-std::vector<double> TimeAverager::take() {
-  constexpr double kEasing = 0.4;
-  shown_.resize(samples_.size(), -1);
-  for (size_t i = 0; i < samples_.size(); ++i) {
-    std::vector<double>& samples = samples_[i];
-    std::ranges::sort(samples);
-    const double median = samples.empty() ? -1 : samples[(samples.size() - 1) / 2];
-    shown_[i] = median < 0 || shown_[i] < 0 ? median : shown_[i] + kEasing * (median - shown_[i]);
-    samples.clear();
-  }
-  return shown_;
+  const auto end = order.begin() + std::min<ptrdiff_t>(count, std::ssize(order));
+  std::partial_sort(order.begin(), end, order.end(), [this](int32_t a, int32_t b) { return ms[a] > ms[b]; });
+  order.erase(end, order.end());
+  return order;
 }
 
 }  // namespace opscope

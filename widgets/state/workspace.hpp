@@ -17,6 +17,7 @@ struct Notice {
   QString text;
   bool isProblem = false;
   std::vector<Action> actions;
+  bool isNews = false;  ///< says that something has worked, so it gives way to the next news and the next document
 };
 
 /// How the graph's cards are tinted. Each list is by NodeId, or empty.

@@ -1,6 +1,9 @@
 #include "widgets/targets/target_controller.hpp"
 
+#include "core/catalog/catalog.hpp"
+#include "core/framework/dialect.hpp"
 #include "core/tensor/error.hpp"
+#include "core/workbench/checking/after_conversion.hpp"
 #include "core/workbench/checking/usual_targets.hpp"
 #include "core/workbench/pipelines/pipeline.hpp"
 #include "core/workbench/trying/seen_report.hpp"
@@ -34,6 +37,18 @@ bool hasSameSubject(const Document* a, const Document* b) {
   return a && b && a->graph == b->graph && std::ranges::equal(feedsOf(*a), feedsOf(*b), {}, &Feed::shape, &Feed::shape);
 }
 
+/// A pipeline is also held against the runtimes of the libraries that run such pipelines, after a conversion if need
+/// be.
+std::vector<NamedTarget> firstTargets(const Document& document) {
+  std::vector<NamedTarget> targets = usualTargets(document);
+  if (document.sections.empty()) return targets;
+  for (const std::string& name : libraryDialect().usualTargets()) {
+    NamedTarget target = findTarget(targetFamilies(), name);
+    if (std::ranges::count(targets, target.name, &NamedTarget::name) == 0) targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
 }  // namespace
 
 QString lastingName(const NamedTarget& target) {
@@ -62,6 +77,30 @@ void TargetController::choose(const QStringList& names) {
   }
   chosen_ = std::move(targets);
   check();
+}
+
+void TargetController::use(const std::string& name, const std::string& old) {
+  const NamedTarget wanted = findTarget(targetFamilies(), name);
+  QStringList names;
+  for (const Check& check : checks_) names << displayText(check.target.name);
+  const auto isOld = [&](const Check& check) { return check.target.name == old || check.target.family->name() == old; };
+  auto place = std::ranges::find_if(checks_, isOld);
+  if (place == checks_.end() && !names.contains(displayText(wanted.name)))
+    place = std::ranges::find(checks_, wanted.family, [](const Check& check) { return check.target.family; });
+  if (place == checks_.end()) {
+    names << displayText(wanted.name);
+  } else {
+    names[place - checks_.begin()] = displayText(wanted.name);
+  }
+  choose(names);
+  emit targetUsed(wanted.name);
+}
+
+std::optional<NamedTarget> TargetController::targetFor(const std::string& name) const {
+  for (const Check& check : checks_) {
+    if (name.empty() || name == check.target.name || name == check.target.family->name()) return check.target;
+  }
+  return name.empty() ? std::nullopt : std::optional(findTarget(targetFamilies(), name));
 }
 
 void TargetController::chooseByFormat() {
@@ -118,6 +157,7 @@ void TargetController::analyse(const std::function<CheckSubject()>& make) {
 void TargetController::setSubject(const std::shared_ptr<const CheckSubject>& subject) {
   const auto before = std::exchange(subject_, subject);
   tryouts_.clear();
+  conversions_.clear();
   if (before) {
     for (const std::string& pipeline : before->pipelines) workspace_.withdraw(pointerTopic(pipeline));
   }
@@ -155,7 +195,8 @@ void TargetController::addCallsOf(const std::string& pipeline) {
 void TargetController::check() {
   std::vector<Check> checks;
   std::vector<BadgeColumn> columns;
-  const std::vector<NamedTarget> usual = document_ && !chosen_ ? usualTargets(*document_) : std::vector<NamedTarget>();
+  std::vector<NamedTarget> unconverted;
+  const std::vector<NamedTarget> usual = document_ && !chosen_ ? firstTargets(*document_) : std::vector<NamedTarget>();
   for (const NamedTarget& target : chosen_ ? *chosen_ : usual) {
     Check& check = checks.emplace_back(Check{target});
     if (const auto tried = tryouts_.find(target.name); tried != tryouts_.end()) check.tryout = tried->second;
@@ -164,12 +205,36 @@ void TargetController::check() {
       if (check.tryout) report = withTryout(std::move(report), *check.tryout);
       check.report = std::make_shared<const TargetReport>(std::move(report));
     }
-    columns.push_back(targetColumn(target, check.report, document_.get()));
+    if (!subject_ || !failsBeforeConversion(*subject_, target, *check.report)) {
+      columns.push_back(targetColumn(target, check.report, document_.get()));
+      continue;
+    }
+    check.afterConversion = conversions_[target.name];
+    if (!check.afterConversion) unconverted.push_back(target);
+    columns.push_back(convertedColumn(target, check.report, check.afterConversion, document_.get()));
   }
   checks_ = std::move(checks);
   workspace_.setTargetColumns(columns);
   emit checksChanged();
   findOutlooks();
+  checkConversions(std::move(unconverted));
+}
+
+void TargetController::checkConversions(std::vector<NamedTarget> targets) {
+  if (targets.empty()) return converting_.cancel();
+  converting_.start(
+      [this, subject = subject_, targets = std::move(targets)](const std::stop_token& stop) {
+        decltype(conversions_) reports;
+        for (const NamedTarget& target : targets)
+          reports[target.name] = std::make_shared<const TargetReport>(checkAfterConversion(*subject, target, {}, stop));
+        return [this, reports] {
+          for (const auto& [name, report] : reports) conversions_[name] = report;
+          check();
+        };
+      },
+      [this](const QString& message) {
+        workspace_.post({kTopic, "The converted model cannot be checked: " + message, true});
+      });
 }
 
 void TargetController::findOutlooks() {
@@ -178,8 +243,7 @@ void TargetController::findOutlooks() {
       [this, subject = subject_, asked = checks_](const std::stop_token& stop) {
         std::vector<Check> checks = asked;
         for (Check& check : checks) {
-          checkStop(stop);
-          Outlook& outlook = check.outlook.emplace(outlookOf(*subject, check.target));
+          Outlook& outlook = check.outlook.emplace(outlookOf(*subject, check.target, stop));
           for (const Check& other : asked) {
             if (other.tryout) correctOutlook(outlook, check.target, other.target, *other.tryout);
           }

@@ -22,12 +22,18 @@ class TargetController : public QObject {
     std::shared_ptr<const TargetReport> report;  ///< null until the document has been analysed
     std::optional<Outlook> outlook;              ///< comes later still
     std::shared_ptr<const Tryout> tryout;        ///< where it has been tried; `report` then holds what was seen
+    /// Where it fails as it is, and `fix` would convert it. It comes later, and the badges then show it.
+    std::shared_ptr<const TargetReport> afterConversion;
   };
 
   TargetController(Workspace& workspace, LiveController& live);
 
   /// Takes names such as "tfjs-wasm@3.3.0". Throws for one that is unknown, and then changes nothing.
   void choose(const QStringList& names);
+  /// Checks against this target too, in the place of `old` where that is chosen, or else of its own other release.
+  void use(const std::string& name, const std::string& old = {});
+  /// A name without a release is at the chosen one, and an empty name is the first target, if there is any.
+  std::optional<NamedTarget> targetFor(const std::string& name) const;
   /// Lets the format of each model decide.
   void chooseByFormat();
   bool choosesByFormat() const { return !chosen_; }
@@ -54,8 +60,12 @@ class TargetController : public QObject {
   void outlooksChanged();
   /// A model that has just been opened fails on a target.
   void faultsFound();
+  void targetUsed(const std::string& name);
 
   void findingsWanted();
+  /// Of the opened model: its format, inputs and outputs.
+  void summaryWanted();
+  /// With an empty name, the model's own ops.
   void kernelWanted(const QString& kernel);
   /// With an empty text, the user is to paste one.
   void explanationWanted(const QString& text);
@@ -68,16 +78,19 @@ class TargetController : public QObject {
   void addCallsOf(const std::string& pipeline);
   void check();
   void findOutlooks();
+  void checkConversions(std::vector<NamedTarget> targets);
 
   Workspace& workspace_;
   LiveController& live_;
   std::optional<std::vector<NamedTarget>> chosen_;
   std::shared_ptr<const Document> document_;
   std::shared_ptr<const CheckSubject> subject_;
-  QString status_ = "Open a model to see whether it will run on TensorFlow.js, TFLite or TensorFlow.";
+  QString status_ = "Open a model to see whether it will run in a browser, in Node or on a phone.";
   std::vector<Check> checks_;
-  std::map<std::string, std::shared_ptr<const Tryout>> tryouts_;  // by target, with its release
+  std::map<std::string, std::shared_ptr<const Tryout>> tryouts_;            // by target, with its release
+  std::map<std::string, std::shared_ptr<const TargetReport>> conversions_;  // likewise
   BackgroundJob analysis_;
+  BackgroundJob converting_;
   BackgroundJob outlooks_;
 };
 

@@ -50,16 +50,12 @@ class TargetPicker : public QWidget {
 
   void addRow(const TargetFamily& family, const NamedTarget* chosen) {
     const QString name = displayText(family.name());
-    const Row row{new QCheckBox(name), new QComboBox};
+    const Row row{new QCheckBox(name), releaseBox(family, chosen)};
     row.tick->setObjectName(name);
     row.tick->setChecked(chosen != nullptr);
     row.tick->setMinimumHeight(24);
     row.release->setObjectName(name);
-    row.release->setAccessibleName("Release of " + name);
     row.release->setMinimumWidth(90);
-    row.release->setMaxVisibleItems(16);
-    for (const Release& release : family.releases()) row.release->insertItem(0, displayText(release.text()));
-    row.release->setCurrentIndex(chosen ? row.release->findText(displayText(chosen->release.text())) : 0);
     grid_->addWidget(row.tick, static_cast<int>(rows_.size()), 0);
     grid_->addWidget(row.release, static_cast<int>(rows_.size()), 1);
     if (row.release->count() == 0) row.release->hide();
@@ -100,15 +96,28 @@ class TargetPicker : public QWidget {
 };
 
 void showReport(const QJsonObject& report, TargetController& targets, ModelOpener& opener) {
-  targets.choose(report["targets"].toVariant().toStringList());
-  if (report.contains("kernel")) return emit targets.kernelWanted(report["kernel"].toString());
-  if (report.contains("error")) return emit targets.explanationWanted(report["error"].toString());
-  if (report.contains("pipeline")) targets.showPipeline(report["pipeline"].toString().toStdString());
-  if (report.contains("model")) opener.open(QString::fromStdString(dataPath(report["model"].toString().toStdString())));
-  emit targets.findingsWanted();
+  const auto show = [report, &targets] {
+    targets.choose(report["targets"].toVariant().toStringList());
+    if (report.contains("kernel")) return emit targets.kernelWanted(report["kernel"].toString());
+    if (report.contains("error")) return emit targets.explanationWanted(report["error"].toString());
+    if (report.contains("pipeline")) targets.showPipeline(report["pipeline"].toString().toStdString());
+    emit targets.findingsWanted();
+  };
+  if (report.contains("model"))
+    return opener.open(QString::fromStdString(dataPath(report["model"].toString().toStdString())), show);
+  report.contains("pipeline") ? opener.makeWay(show) : show();
 }
 
 }  // namespace
+
+QComboBox* releaseBox(const TargetFamily& family, const NamedTarget* chosen) {
+  auto* box = new QComboBox;
+  box->setAccessibleName("Release of " + displayText(family.name()));
+  box->setMaxVisibleItems(16);
+  for (const Release& release : family.releases()) box->insertItem(0, displayText(release.text()));
+  box->setCurrentIndex(chosen ? box->findText(displayText(chosen->release.text())) : 0);
+  return box;
+}
 
 QWidget* makeTargetsButton(TargetController& targets) {
   auto* button = new QToolButton;
@@ -122,10 +131,6 @@ QWidget* makeTargetsButton(TargetController& targets) {
     auto* picker = new QWidgetAction(menu);
     picker->setDefaultWidget(new TargetPicker(targets));
     menu->addAction(picker);
-    menu->addSeparator();
-    menu->addAction("Show the &Findings", &targets, &TargetController::findingsWanted);
-    menu->addAction("Show the &Kernel Matrix", &targets, [&targets] { emit targets.kernelWanted({}); });
-    menu->addAction("&Explain an Error…", &targets, [&targets] { emit targets.explanationWanted({}); });
   });
   const auto count = [button, &targets] {
     button->setText(targets.checks().empty() ? QString("Targets")

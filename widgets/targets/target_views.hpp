@@ -1,27 +1,27 @@
 #pragma once
 
+#include "widgets/targets/ship_parts.hpp"
+
+class QComboBox;
 class QMenu;
-class QWidget;
 
 namespace opscope {
 
-class ModelOpener;
-class RepairController;
-class TargetController;
-class TryoutController;
-class Workspace;
+class TargetFamily;
+struct NamedTarget;
 
-/// For the tool bar. Its menu ticks targets and picks their releases.
+/// Its menu ticks targets and picks their releases.
 QWidget* makeTargetsButton(TargetController& targets);
+/// The family's releases, newest first. It is at the newest where `chosen` is null.
+QComboBox* releaseBox(const TargetFamily& family, const NamedTarget* chosen);
 /// Appends the cases of resources/examples.json whenever the menu shows.
 void addReportExamples(QMenu& examples, TargetController& targets, ModelOpener& opener);
 
-/// What keeps the model from running, by target and cause.
-QWidget* makeFindingsPanel(Workspace& workspace, TargetController& targets, RepairController& repairs,
-                           TryoutController& tryouts);
-/// TensorFlow.js's kernels by backend, with the release that each arrived in.
-QWidget* makeMatrixPanel(TargetController& targets);
+/// Each target's verdict, and what keeps the model from running there.
+QWidget* makeFindingsPanel(const ShipParts& ship);
+/// The model's ops, or all of a runtime's kernels, by target and backend.
+QWidget* makeOpsPanel(const ShipParts& ship);
 /// The cause and the remedies of a pasted error.
-QWidget* makeExplainPanel(Workspace& workspace, TargetController& targets);
+QWidget* makeExplainPanel(const ShipParts& ship);
 
 }  // namespace opscope

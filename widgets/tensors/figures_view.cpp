@@ -3,6 +3,7 @@
 #include <QHelpEvent>
 #include <QPainter>
 #include <QToolTip>
+#include <QtMath>
 #include <cmath>
 
 #include "widgets/state/text.hpp"
@@ -68,13 +69,14 @@ QString quantizationText(const Quantization& quantization) {
 FiguresView::FiguresView() {
   setObjectName("tensorFigures");
   setAccessibleName("Figures and histogram");
-  setFixedWidth(270);
 }
 
 void FiguresView::showReading(std::shared_ptr<const TensorReading> reading, const QString& origin) {
   reading_ = std::move(reading);
   figures_.clear();
   if (reading_) figures_ = figuresOf(*reading_, origin);
+  constexpr int kHistogramHeight = 62;
+  if (reading_) setFixedHeight(qCeil(kRow * static_cast<double>(figures_.size())) + kHistogramHeight);
   QStringList lines;
   for (const auto& [key, value] : figures_) lines << key + ": " + value;
   setAccessibleDescription(lines.join('\n'));

@@ -1,5 +1,4 @@
 #include <QDockWidget>
-#include <QMainWindow>
 #include <QMenu>
 
 #include "widgets/model/model_controller.hpp"
@@ -12,20 +11,12 @@
 namespace opscope {
 namespace {
 
-constexpr int kReadableHeight = 300;
-
-/// A tab behind another still counts as visible, so only its dock knows whether it shows. The first time that the user
-/// brings it forward, it grows.
+/// A tab behind another still counts as visible, so only its dock knows whether it shows.
 template <typename Panel>
-Shell::Show addPanel(const Shell& shell, const QString& title, Panel* panel) {
-  Shell::Show show = shell.addTab(title, panel, kReadableHeight);
+Shell::Show addPanel(const Shell& shell, const QString& title, Panel* panel, Shell::Offered offered) {
+  Shell::Show show = shell.addPanel(title, panel, offered);
   auto* dock = qobject_cast<QDockWidget*>(panel->parentWidget());
   QObject::connect(dock, &QDockWidget::visibilityChanged, panel, &Panel::setActive);
-  const auto growOnce = [dock, show, hasGrown = false](const QDockWidget* activated) mutable {
-    if (activated == dock && !std::exchange(hasGrown, true)) show();
-  };
-  QObject::connect(qobject_cast<QMainWindow*>(&shell.window), &QMainWindow::tabifiedDockWidgetActivated, panel,
-                   growOnce);
   // The controllers go before the window's docks do.
   QObject::connect(&shell.model, &QObject::destroyed, panel, [dock, panel] { dock->disconnect(panel); });
   return show;
@@ -44,7 +35,7 @@ void stayInFrontOfRuns(ModelController& model, TensorPanel* panel, const Shell::
 
 void addTensorViews(const Shell& shell) {
   auto* tensors = new TensorPanel(shell.workspace, shell.live, shell.model);
-  const Shell::Show showTensors = addPanel(shell, "Tensor", tensors);
+  const Shell::Show showTensors = addPanel(shell, "Tensor", tensors, Shell::Offered::Always);
   const auto showTensor = [tensors, showTensors](TensorRef tensor, size_t turn) {
     tensors->showTensor(tensor, turn);
     showTensors();
@@ -53,7 +44,8 @@ void addTensorViews(const Shell& shell) {
   whenTensorIsChosen(shell.window, [showTensor](TensorRef tensor) { showTensor(tensor, 0); });
 
   addFrameCommands(shell);
-  const Shell::Show showCrops = addPanel(shell, "Crops", new CropsPanel(shell.workspace, shell.live, showTensor));
+  const Shell::Show showCrops =
+      addPanel(shell, "Crops", new CropsPanel(shell.workspace, shell.live, showTensor), Shell::Offered::WithPipeline);
   shell.viewMenu.addAction("Te&nsor", QKeySequence("Ctrl+T"), tensors, showTensors);
   shell.viewMenu.addAction("Cro&ps", QKeySequence("Ctrl+Shift+T"), tensors, showCrops);
 }

@@ -82,9 +82,14 @@ TensorPanel::TensorPanel(Workspace& workspace, LiveController& live, ModelContro
   setObjectName("page");
   setAttribute(Qt::WA_StyledBackground);
   auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(12, 0, 8, 4);
+  column->setContentsMargins(12, 4, 8, 4);
   column->addLayout(makeChoosers());
   column->addWidget(bodyOrMessage_, 1);
+  auto* tabs = new QHBoxLayout;
+  tabs->addWidget(pageTabs_);
+  tabs->addWidget(maps_.controls(), 1, Qt::AlignRight);
+  tabs->addWidget(place_, 1);
+  column->addLayout(tabs);
   bodyOrMessage_->addWidget(makeMessage(model));
   bodyOrMessage_->addWidget(makeBody());
   bodyOrMessage_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -102,12 +107,9 @@ QLayout* TensorPanel::makeChoosers() {
   pageTabs_->addTab("Values");
   pageTabs_->setUsesScrollButtons(false);
   place_->setPlaceholderText("Go to 0,5,7 or min, max, nan");
-  place_->setFixedWidth(210);
   auto* row = new QHBoxLayout;
   row->addWidget(chooser_, 1);
-  for (QWidget* control :
-       std::initializer_list<QWidget*>{turns_, asStored_, maps_.controls(), place_, pageTabs_, save_})
-    row->addWidget(control);
+  for (QWidget* control : std::initializer_list<QWidget*>{turns_, asStored_, save_}) row->addWidget(control);
   connect(chooser_, &QComboBox::activated, this, &TensorPanel::watchChosen);
   connect(asStored_, &QCheckBox::toggled, this, &TensorPanel::watchChosen);
   connect(turns_, &QComboBox::activated, this, [this](int turn) {
@@ -127,11 +129,10 @@ QWidget* TensorPanel::makeBody() {
   pages_->addWidget(maps_.grid());
   pages_->addWidget(values_);
   auto* body = new QWidget;
-  auto* row = new QHBoxLayout(body);
-  row->setContentsMargins({});
-  row->setSpacing(14);
-  row->addWidget(figures_);
-  row->addWidget(pages_, 1);
+  auto* column = new QVBoxLayout(body);
+  column->setContentsMargins({});
+  column->addWidget(figures_);
+  column->addWidget(pages_, 1);
   return body;
 }
 

@@ -80,8 +80,10 @@ class ThemeKeeper : public QObject {
 
   void choose(ThemeChoice choice) {
     choice_ = choice;
-    restyle();
+    recolor();
   }
+
+  void setStyleSheet() const { qApp->setStyleSheet(styleSheetOf(colorsOf(showsDark()))); }
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override {
@@ -99,20 +101,27 @@ class ThemeKeeper : public QObject {
     const bool isReplaced = QApplication::palette().color(QPalette::Window) != theme().panel;
     if (!isAnnounced && !isReplaced) return;
     systemIsDark_ = isDark(isReplaced ? QApplication::palette() : platformPalette());
-    restyle();
+    recolor();
+    setStyleSheet();
   }
 
-  void restyle() const {
-    const bool dark = choice_ == ThemeChoice::System ? systemIsDark_ : choice_ == ThemeChoice::Dark;
-    currentTheme() = Theme::load(dark);
+  bool showsDark() const { return choice_ == ThemeChoice::System ? systemIsDark_ : choice_ == ThemeChoice::Dark; }
+
+  void recolor() const {
+    currentTheme() = Theme::load(showsDark());
     QApplication::setPalette(paletteOf(theme()));
-    qApp->setStyleSheet(styleSheetOf(colorsOf(dark)));
   }
 
   ThemeChoice choice_ = ThemeChoice::System;
   bool systemIsDark_ = false;
   bool isAnnounced_ = false;
 };
+
+ThemeKeeper& themeKeeper() {
+  static QPointer<ThemeKeeper> keeper;
+  if (!keeper) keeper = new ThemeKeeper;
+  return *keeper;
+}
 
 }  // namespace
 
@@ -127,12 +136,15 @@ Theme Theme::load(bool dark) {
   return result;
 }
 
-QColor Theme::heat(double fraction) const { return fraction < 0.4 ? accent : fraction < 0.75 ? series[3] : bad; }
+QColor Theme::heat(double fraction) const { return fraction < 0.6 ? accent : series[3]; }
+
+void applyColors(ThemeChoice choice) { themeKeeper().choose(choice); }
+
+void applyStyleSheet() { themeKeeper().setStyleSheet(); }
 
 void applyTheme(ThemeChoice choice) {
-  static QPointer<ThemeKeeper> keeper;
-  if (!keeper) keeper = new ThemeKeeper;
-  keeper->choose(choice);
+  applyColors(choice);
+  applyStyleSheet();
 }
 
 const Theme& theme() { return currentTheme(); }

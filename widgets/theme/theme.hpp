@@ -17,12 +17,17 @@ struct Theme {
 
   static Theme load(bool dark);
   const QColor& seriesAt(size_t index) const { return series[index % series.size()]; }
-  /// From calm at 0 to alarming at 1.
+  /// From calm at 0 to hot at 1. Red is kept for what fails.
   QColor heat(double fraction) const;
 };
 
 enum class ThemeChoice : uint8_t { System, Light, Dark };
 
+/// The theme without its style sheet, for building many widgets: under a sheet, Qt styles a widget and all within it
+/// again each time that it gets a parent.
+void applyColors(ThemeChoice choice);
+/// Completes the theme that applyColors chose.
+void applyStyleSheet();
 /// Restyles the whole application.
 void applyTheme(ThemeChoice choice);
 const Theme& theme();

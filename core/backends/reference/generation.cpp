@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/backends/reference/elements.hpp"
+#include "core/program/ops/late.hpp"
 
 namespace opscope::reference {
 namespace {
@@ -68,9 +69,14 @@ void drawClasses(const ops::Multinomial& /*op*/, Inputs inputs, Outputs outputs)
   }
 }
 
+void late(const ops::Late& op, Inputs inputs, Outputs outputs) {
+  std::ranges::move(op.evaluate(inputs), outputs.begin());
+}
+
 }  // namespace
 
 void addGeneration(KernelTable& table) {
+  table.add(late);
   table.add(broadcast);
   table.add(broadcastArgs);
   table.add(tile);

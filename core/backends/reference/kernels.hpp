@@ -38,6 +38,8 @@ void addElementwise(KernelTable& table);
 void addConvolution(KernelTable& table);
 void addQuantized(KernelTable& table);
 void addRecurrent(KernelTable& table);
+void addRecurrentLayer(KernelTable& table);
+void addTrees(KernelTable& table);
 void addDetection(KernelTable& table);
 void addMovement(KernelTable& table);
 void addReduction(KernelTable& table);

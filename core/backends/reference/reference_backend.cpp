@@ -47,6 +47,8 @@ class ReferenceBackend final : public Backend {
     reference::addConvolution(table_);
     reference::addQuantized(table_);
     reference::addRecurrent(table_);
+    reference::addRecurrentLayer(table_);
+    reference::addTrees(table_);
     reference::addDetection(table_);
     reference::addMovement(table_);
     reference::addReduction(table_);

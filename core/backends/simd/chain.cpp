@@ -70,6 +70,8 @@ bool Chain::describeActivation(const OpSite& site, Epilogue& epilogue) const {
   } else if (unary != nullptr && unary->kind == ops::UnaryKind::LeakyRelu) {
     epilogue.rectifier = {Rectifier::Kind::Prelu};
     epilogue.slopes = Constant(Tensor::scalar(unary->alpha));
+  } else if (unary != nullptr && unary->kind == ops::UnaryKind::HardSwish) {
+    epilogue.rectifier = {Rectifier::Kind::HardSwish};
   } else if (unary != nullptr) {
     epilogue.curve = {elementwiseKernels(set_).unary(unary->kind)};
   } else if (op.as<Swish>() != nullptr) {

@@ -3,6 +3,7 @@
 #include "core/backends/simd/handlers.hpp"
 #include "core/backends/simd/packed_matrix.hpp"
 #include "core/backends/simd/patches.hpp"
+#include "core/backends/simd/winograd.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::simd {
@@ -126,7 +127,10 @@ Offer offerConv(const OpSite& site, const ops::Conv2D& /*conv*/, InstructionSet 
     chain.take(*chain.next(), describe("depthwise", *depthwise));
     return finishBlock(std::move(chain), {std::move(layer), *depthwise}, set, site.threads());
   }
-  return chain.offer([layer = std::move(*layer), set] { return Kernel(Convolution(layer, set)); });
+  return chain.offer([layer = std::move(*layer), set] {
+    Kernel kernel = makeWinogradKernel(layer, set);
+    return kernel ? std::move(kernel) : Convolution(layer, set);
+  });
 }
 
 Offer offerDepthwise(const OpSite& site, const ops::DepthwiseConv2D& /*conv*/, InstructionSet set) {

@@ -18,16 +18,6 @@ Offer offerCurve(const OpSite& site, Curve curve) {
   });
 }
 
-/// The strides of `shape` along the axes of a result of higher or equal rank: 0 where it is repeated.
-Shape broadcastStrides(const Shape& shape, size_t rank) {
-  Shape strides = stridesOf(shape);
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1) strides[axis] = 0;
-  }
-  strides.insert(strides.begin(), rank - shape.size(), 0);
-  return strides;
-}
-
 Kernel binaryKernel(BinaryRows function, const StridedWalk& walk) {
   return [function, walk](std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
     const std::array data{inputs[0].data<float>(), inputs[1].data<float>()};
@@ -73,13 +63,25 @@ Offer offerAddToFirstChannels(const OpSite& site, const AddToFirstChannels& add,
   });
 }
 
+Offer offerLayerNorm(const OpSite& site, const LayerNorm& norm, InstructionSet set) {
+  return offerKernel(site, std::string(norm.name()),
+                     [norm, normalize = elementwiseKernels(set).normalize](
+                         std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+                       const int64_t width = std::ssize(norm.gains);
+                       const NormRow row{norm.centres, norm.epsilon, norm.gains.data(), norm.offsets.data()};
+                       const float* in = inputs[0].data<float>();
+                       float* out = outputs[0].data<float>();
+                       shareOut(workers, inputs[0].size() / width, width, [&](Range part, int) {
+                         for (int64_t at = part.begin * width; at < part.end * width; at += width)
+                           normalize(in + at, out + at, width, row);
+                       });
+                     });
+}
+
 Offer offerBinary(const OpSite& site, const ops::Binary& binary, InstructionSet set) {
   const BinaryRows function = elementwiseKernels(set).binary(binary.kind);
-  if (function == nullptr) return refuseUnknownOp(site);
-  if (!isFloat(site.input(0))) return refuseType();
-  const Shape& shape = *site.output().shape;
-  const StridedWalk walk(shape, broadcastStrides(*site.input(0).shape, shape.size()),
-                         broadcastStrides(*site.input(1).shape, shape.size()));
+  if (function == nullptr || !isFloat(site.input(0))) return offerLogic(site, binary);
+  const StridedWalk walk = StridedWalk::broadcasting(*site.input(0).shape, *site.input(1).shape, *site.output().shape);
   return site.offer(std::string(binary.name()), [function, walk] { return binaryKernel(function, walk); });
 }
 

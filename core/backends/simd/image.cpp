@@ -183,9 +183,13 @@ void flipRow(const std::byte* in, std::byte* out, int64_t width, size_t pixelByt
 
 }  // namespace
 
+bool isWarp(const Op& op) {
+  return op.as<ops::Transform>() || op.as<ops::RotateWithOffset>() || op.as<ops::CropAndResize>();
+}
+
 std::optional<Offer> offerWarp(const OpSite& site, InstructionSet set) {
   const Op& op = site.op();
-  const bool isImageOp = op.as<ops::Transform>() || op.as<ops::RotateWithOffset>() || op.as<ops::CropAndResize>();
+  const bool isImageOp = isWarp(op);
   if (!isImageOp && !op.as<ops::Cast>()) return std::nullopt;
   const Shape& images = *site.input(0).shape;
   if (isRgbPicture(images)) {

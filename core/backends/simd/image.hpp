@@ -6,6 +6,9 @@
 
 namespace opscope::simd {
 
+/// Whether it samples a picture, and so takes in the cast from bytes before it.
+bool isWarp(const Op& op);
+
 /// One pass over the output for as much of this chain as starts at the site: a cast from bytes, a rotation, a
 /// transform, crop or resize, and scaling by constants. Nothing where the op is not of these.
 std::optional<Offer> offerWarp(const OpSite& site, InstructionSet set);

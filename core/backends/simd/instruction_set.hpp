@@ -6,7 +6,7 @@
 
 namespace opscope::simd {
 
-enum class InstructionSet : uint8_t { Portable, Sse4, Avx2, Avx512, Neon };
+enum class InstructionSet : uint8_t { Portable, Sse4, Avx2, Avx512, Avx512Vnni, Neon };
 
 /// "AVX2", "AVX-512" and so on.
 std::string_view instructionSetName(InstructionSet set);

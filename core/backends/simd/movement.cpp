@@ -1,5 +1,6 @@
 // Every op here is a list of blocks to copy, worked out before the run.
 #include <cstring>
+#include <utility>
 
 #include "core/backends/simd/handlers.hpp"
 #include "core/backends/simd/strided_walk.hpp"
@@ -23,13 +24,24 @@ struct Copy {
   StridedWalk walk;
 };
 
+/// One pixel's channels are mostly too few to pay for a call.
+inline void copyRun(const std::byte* from, std::byte* to, int64_t bytes) {
+  constexpr int64_t kVector = 16;
+  if (bytes < kVector || bytes > 8 * kVector) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  for (int64_t i = 0; i < bytes - kVector; i += kVector) std::memcpy(to + i, from + i, kVector);
+  std::memcpy(to + bytes - kVector, from + bytes - kVector, kVector);
+}
+
 template <size_t Bytes>
-void copyRow(const std::byte* from, std::byte* to, StridedWalk::Offsets steps, int64_t count) {
+inline void copyRow(const std::byte* from, std::byte* to, StridedWalk::Offsets steps, int64_t count) {
   constexpr int64_t kBytes = Bytes;
   if (steps[0] == 1 && steps[1] == 1) {
-    std::memcpy(to, from, count * kBytes);
-  } else if (steps[0] == 0 && steps[1] == 1 && std::memcmp(from, std::array<std::byte, Bytes>{}.data(), Bytes) == 0) {
-    std::memset(to, 0, count * kBytes);
+    copyRun(from, to, count * kBytes);
+  } else if (steps[0] == 0 && steps[1] == 1 && std::count(from, from + Bytes, *from) == kBytes) {
+    std::fill_n(to, count * kBytes, *from);
   } else {
     for (int64_t i = 0; i < count; ++i) std::memcpy(to + i * steps[1] * kBytes, from + i * steps[0] * kBytes, Bytes);
   }
@@ -39,11 +51,17 @@ template <size_t Bytes>
 void runCopy(const Copy& copy, const std::byte* source, std::byte* target, Workers& workers) {
   constexpr int64_t kBytes = Bytes;
   const StridedWalk::Offsets rowStrides = copy.walk.rows().strides;
+  const StridedWalk::Offsets steps = copy.walk.columns().strides;
   copy.walk.run(workers, [&](StridedWalk::Offsets offsets, int64_t /*index*/, int64_t rows, int64_t columns) {
-    for (int64_t row = 0; row < rows; ++row) {
-      copyRow<Bytes>(source + (copy.from.offset + offsets[0] + row * rowStrides[0]) * kBytes,
-                     target + (copy.to.offset + offsets[1] + row * rowStrides[1]) * kBytes, copy.walk.columns().strides,
-                     columns);
+    // A transpose goes in strips, so that each cache line that it reads serves many rows before it is dropped.
+    constexpr int64_t kStrip = 8;
+    const int64_t strip = steps[0] > 1 && rowStrides[0] == 1 ? kStrip : columns;
+    for (int64_t column = 0; column < columns; column += strip) {
+      const std::byte* from = source + (copy.from.offset + offsets[0] + column * steps[0]) * kBytes;
+      std::byte* to = target + (copy.to.offset + offsets[1] + column * steps[1]) * kBytes;
+      for (int64_t row = 0; row < rows; ++row)
+        copyRow<Bytes>(from + row * rowStrides[0] * kBytes, to + row * rowStrides[1] * kBytes, steps,
+                       std::min(strip, columns - column));
     }
   });
 }
@@ -90,6 +108,61 @@ Offer offerRepeats(const OpSite& site) {
   return offerCopies(site, {Copy(block, from, Place{0, 0, stridesOf(block)})});
 }
 
+/// For a Concat of many short rows. It writes the output once and in order, where copying each input in turn would walk
+/// over all of it again and again.
+Offer offerInterleaving(const OpSite& site, int64_t rows) {
+  std::vector<int64_t> rowBytes;
+  rowBytes.reserve(site.op().inputs.size());
+  for (size_t i = 0; i < site.op().inputs.size(); ++i)
+    rowBytes.push_back(elementCount(*site.input(i).shape) / rows *
+                       static_cast<int64_t>(elementSize(site.output().dtype)));
+  return offerKernel(site, "Concat",
+                     [rows, rowBytes](std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
+                       const int64_t line = static_cast<int64_t>(outputs[0].byteSize()) / rows;
+                       shareOut(workers, rows, line / 4, [&](Range part, int) {
+                         std::byte* to = outputs[0].bytes() + part.begin * line;
+                         for (int64_t row = part.begin; row < part.end; ++row) {
+                           for (size_t i = 0; i < inputs.size(); to += rowBytes[i++])
+                             copyRun(inputs[i].bytes() + row * rowBytes[i], to, rowBytes[i]);
+                         }
+                       });
+                     });
+}
+
+/// Along each axis the output is the input backward, forward and backward again. `skipped` is 1 where the edge itself
+/// is not repeated.
+Offer offerMirrors(const OpSite& site, const std::vector<int64_t>& margins, int64_t skipped) {
+  constexpr size_t kMostBlocks = 81;
+  struct Block {
+    Shape shape;
+    Place from;
+    Place to;
+  };
+  const Shape& inner = *site.input(0).shape;
+  std::vector<Block> blocks{{inner, {0, 0, stridesOf(inner)}, {0, 0, stridesOf(*site.output().shape)}}};
+  for (size_t axis = 0; axis < inner.size(); ++axis) {
+    const auto [before, size, after] = std::array{margins[2 * axis], inner[axis], margins[2 * axis + 1]};
+    for (const Block& whole : std::exchange(blocks, {})) {
+      const auto add = [&](int64_t count, int64_t source, int64_t direction, int64_t target) {
+        if (count == 0) return;
+        Block& block = blocks.emplace_back(whole);
+        block.shape[axis] = count;
+        block.from.offset += source * whole.from.strides[axis];
+        block.from.strides[axis] *= direction;
+        block.to.offset += target * whole.to.strides[axis];
+      };
+      add(before, before - 1 + skipped, -1, 0);
+      add(size, 0, 1, before);
+      add(after, size - 1 - skipped, -1, before + size);
+    }
+    if (blocks.size() > kMostBlocks) return Offer::refuse("it mirrors along four axes at most");
+  }
+  std::vector<Copy> copies;
+  copies.reserve(blocks.size());
+  for (const Block& block : blocks) copies.emplace_back(block.shape, block.from, block.to);
+  return offerCopies(site, copies);
+}
+
 Offer refuseVariable() { return Offer::refuse("it needs constant axes and sizes"); }
 
 }  // namespace
@@ -97,6 +170,12 @@ Offer refuseVariable() { return Offer::refuse("it needs constant axes and sizes"
 Offer offerConcat(const OpSite& site, const ops::Concat& concat, InstructionSet /*set*/) {
   Place to{0, 0, stridesOf(*site.output().shape)};
   const size_t axis = normalizeAxis(concat.axis, to.strides.size());
+  const int64_t rows = productOf(*site.output().shape, 0, axis);
+  const auto hasLongRuns = [&](ValueId input) {
+    const Fact& fact = site.program().values[input];
+    return elementCount(*fact.shape) / rows * elementSize(fact.dtype) >= 16;
+  };
+  if (rows >= 64 && std::ranges::all_of(site.op().inputs, hasLongRuns)) return offerInterleaving(site, rows);
   std::vector<Copy> copies;
   for (size_t i = 0; i < site.op().inputs.size(); ++i) {
     const Shape& shape = *site.input(i).shape;
@@ -121,9 +200,9 @@ Offer offerSplit(const OpSite& site, const ops::Split& /*split*/, InstructionSet
 }
 
 Offer offerPad(const OpSite& site, const ops::Pad& pad, InstructionSet /*set*/) {
-  if (pad.mode != ops::PadMode::Constant) return Offer::refuse("it pads only with a constant");
   if (!site.input(1).constant) return refuseVariable();
   const std::vector<int64_t> margins = site.input(1).constant.tensor().integers();
+  if (pad.mode != ops::PadMode::Constant) return offerMirrors(site, margins, pad.mode == ops::PadMode::Reflect ? 1 : 0);
   const Shape& inner = *site.input(0).shape;
   const Place fill{2, 0, Shape(inner.size(), 0)};
   Shape block = *site.output().shape;

@@ -13,6 +13,22 @@ std::vector<Range> splitIntoPanels(int64_t columns, const GemmKernels& kernels) 
   return panels;
 }
 
+/// to[k * width + i] = from[i * stride + k]. A few rows are read at a time, since many a stride apart would evict each
+/// other from the cache.
+void transposeInto(float* to, int64_t width, const float* from, int64_t stride, int64_t depth, int64_t columns) {
+  constexpr int64_t kAtOnce = 8;
+  int64_t first = 0;
+  for (; first + kAtOnce <= columns; first += kAtOnce) {
+    for (int64_t k = 0; k < depth; ++k) {
+#pragma GCC unroll 8
+      for (int64_t i = first; i < first + kAtOnce; ++i) to[k * width + i] = from[i * stride + k];
+    }
+  }
+  for (; first < columns; ++first) {
+    for (int64_t k = 0; k < depth; ++k) to[k * width + first] = from[first * stride + k];
+  }
+}
+
 }  // namespace
 
 PackedMatrix::PackedMatrix(InstructionSet set, int64_t depth, Range channels, const Epilogue& epilogue)
@@ -34,11 +50,13 @@ void PackedMatrix::pack(const float* weights, int64_t depthStride, int64_t colum
   for (int64_t panel = 0; panel < panelCount(); ++panel) {
     const Range columns = panels_[panel];
     const int64_t width = panelWidth(panel);
-    for (int64_t k = 0; k < depth_; ++k) {
-      const float* from = weights + k * depthStride + columns.begin * columnStride;
-      float* to = packed_ + panelOffset(panel) + (k + 1) * width;
-      for (int64_t i = 0; i < columns.size(); ++i) to[i] = from[i * columnStride];
+    const float* from = weights + columns.begin * columnStride;
+    float* to = packed_ + panelOffset(panel) + width;
+    if (columnStride != 1) {
+      transposeInto(to, width, from, columnStride, depth_, columns.size());
+      continue;
     }
+    for (int64_t k = 0; k < depth_; ++k) std::copy_n(from + k * depthStride, columns.size(), to + k * width);
   }
 }
 
@@ -69,8 +87,9 @@ void PackedMatrix::multiplyPart(Range rows, Range panels, const LeftRows& left, 
     for (int64_t panel = panels.begin; panel < panels.end; ++panel) {
       float* to = out.data + row * out.stride + panels_[panel].begin;
       multiplyPanel(panel, part, {to, out.stride}, shifted(residual, row, 0), next);
-      applyCurve(curve_, to, part.count, panels_[panel].size(), out.stride);
     }
+    const Range columns{panels_[panels.begin].begin, panels_[panels.end - 1].end};
+    applyCurve(curve_, out.data + row * out.stride + columns.begin, part.count, columns.size(), out.stride);
     row += part.count;
   }
 }

@@ -11,7 +11,8 @@ class PackedMatrix {
   /// `channels` says which of the epilogue's channels the columns are. The weights are zero until `pack`.
   PackedMatrix(InstructionSet set, int64_t depth, Range channels, const Epilogue& epilogue);
 
-  /// Weight (k, column) is weights[k * depthStride + column * columnStride]. Allocates nothing.
+  /// Weight (k, column) is weights[k * depthStride + column * columnStride], where one of the two is 1. Allocates
+  /// nothing.
   void pack(const float* weights, int64_t depthStride, int64_t columnStride);
 
   int64_t depth() const { return depth_; }

@@ -3,9 +3,10 @@
 
 #include <cstring>
 
-#include "core/backends/simd/handlers.hpp"
+#include "core/backends/simd/integer/handlers.hpp"
 #include "core/backends/simd/kernels/elementwise.hpp"
 #include "core/backends/simd/parallel.hpp"
+#include "core/backends/simd/reduced_axes.hpp"
 
 namespace opscope::simd {
 namespace {
@@ -124,6 +125,11 @@ struct Reduction {
   }
 };
 
+bool hasBytes(const OpSite& site) {
+  return isByte(site.input(0).dtype) && elementCount(*site.input(0).shape) > 0 &&
+         elementCount(*site.output().shape) > 0;
+}
+
 std::optional<Fold> foldOf(ops::ReduceKind kind) {
   switch (kind) {
     case ops::ReduceKind::Sum:
@@ -134,23 +140,13 @@ std::optional<Fold> foldOf(ops::ReduceKind kind) {
   }
 }
 
-/// The smallest range of axes that holds all the reduced ones, or nothing where it holds a kept one too.
-std::optional<Range> reducedRange(const Shape& shape, const std::vector<bool>& reduced) {
-  Range axes{0, std::ssize(shape)};
-  const auto isFolded = [&](int64_t axis) { return reduced[axis] && shape[axis] > 1; };
-  while (axes.size() > 0 && !isFolded(axes.end - 1)) --axes.end;
-  while (axes.size() > 0 && !isFolded(axes.begin)) ++axes.begin;
-  for (int64_t axis = axes.begin; axis < axes.end; ++axis) {
-    if (!reduced[axis] && shape[axis] > 1) return std::nullopt;
-  }
-  return axes;
-}
-
 }  // namespace
 
 Offer offerPool(const OpSite& site, const ops::Pool2D& pool, InstructionSet set) {
-  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
+  const bool isOnBytes = hasBytes(site) && pool.kind == ops::PoolKind::Max;
+  if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site); refusal && !isOnBytes) return *refusal;
   const ops::WindowGeometry geometry = pool.geometry(*site.input(0).shape);
+  if (isOnBytes) return offerByteMaxPool(site, geometry);
   if (mayMissInput(geometry.y) || mayMissInput(geometry.x)) return Offer::refuse("a window lies wholly in the padding");
   return site.offer(std::string(pool.name()), [geometry, set, averages = pool.kind == ops::PoolKind::Average] {
     return Kernel(Pool{geometry, poolingKernels(set).folderFor(averages ? Fold::Sum : Fold::Max), averages});
@@ -158,6 +154,7 @@ Offer offerPool(const OpSite& site, const ops::Pool2D& pool, InstructionSet set)
 }
 
 Offer offerResize(const OpSite& site, const ops::Resize& resize, InstructionSet set) {
+  if (hasBytes(site) && resize.mode == ops::ResizeMode::Nearest) return offerByteResize(site, resize);
   if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   return site.offer(std::string(resize.name()), [resize, set, in = *site.input(0).shape, out = *site.output().shape] {
     return Kernel(Resampling{&poolingKernels(set), resize.mode == ops::ResizeMode::Bilinear, resize.taps(in[1], out[1]),
@@ -170,13 +167,10 @@ Offer offerReduce(const OpSite& site, const ops::Reduce& reduce, InstructionSet 
   if (!fold) return refuseUnknownOp(site);
   if (const std::optional<Offer> refusal = refuseUnlessPlainFloats(site)) return *refusal;
   if (!site.input(1).constant) return Offer::refuse("it needs constant axes");
-  const Shape& shape = *site.input(0).shape;
-  const auto axes = reducedRange(shape, ops::Reduce::reducedAxes(shape.size(), site.input(1).constant.tensor()));
+  const std::optional<ReducedAxes> axes = reducedAxesOf(site);
   if (!axes) return Offer::refuse("it reduces only axes that lie next to each other");
-  const int64_t folded = productOf(shape, axes->begin, axes->end);
-  const Reduction kernel{poolingKernels(set).folderFor(*fold), productOf(shape, 0, axes->begin), folded,
-                         productOf(shape, axes->end, shape.size()),
-                         reduce.kind == ops::ReduceKind::Mean ? 1.0F / static_cast<float>(folded) : 1};
+  const Reduction kernel{poolingKernels(set).folderFor(*fold), axes->outer, axes->folded, axes->inner,
+                         reduce.kind == ops::ReduceKind::Mean ? 1.0F / static_cast<float>(axes->folded) : 1};
   return site.offer(std::string(reduce.name()), [kernel] { return Kernel(kernel); });
 }
 
@@ -186,9 +180,8 @@ Offer offerSoftmax(const OpSite& site, const ops::Softmax& softmax, InstructionS
                             std::span<const Tensor> inputs, std::span<Tensor> outputs, Workers& workers) {
     const int64_t width = inputs[0].rank() == 0 ? 1 : inputs[0].shape().back();
     shareOut(workers, inputs[0].size() / width, width, [&](Range part, int) {
-      for (int64_t at = part.begin * width; at < part.end * width; at += width) {
-        function(inputs[0].data<float>() + at, outputs[0].data<float>() + at, width, logarithm);
-      }
+      const int64_t at = part.begin * width;
+      function(inputs[0].data<float>() + at, outputs[0].data<float>() + at, part.size(), width, 1, logarithm);
     });
   };
   return site.offer(std::string(softmax.name()), [kernel] { return Kernel(kernel); });

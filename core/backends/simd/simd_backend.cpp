@@ -5,6 +5,7 @@
 
 #include "core/backends/simd/handlers.hpp"
 #include "core/backends/simd/image.hpp"
+#include "core/backends/simd/integer/handlers.hpp"
 #include "core/backends/simd/passes/passes.hpp"
 #include "core/tensor/error.hpp"
 
@@ -56,6 +57,25 @@ constexpr std::array kHandlers = std::to_array<Handler>({
     on<ops::Transpose, offerTranspose>,
     on<ops::BroadcastTo, offerBroadcast>,
     on<ops::Tile, offerTile>,
+    on<LayerNorm, offerLayerNorm>,
+    on<ops::Select, offerSelect>,
+    on<ops::Cast, offerCast>,
+    on<ops::Gather, offerGather>,
+    on<ops::ArgExtreme, offerArgExtreme>,
+    on<ops::ScatterNd, offerScatter>,
+    on<ops::TopK, offerTopK>,
+    on<ops::RecurrentLayer, offerRecurrentLayer>,
+    on<ops::Recurrence, offerRecurrence>,
+    on<IntegerLayer, offerIntegerLayer>,
+    on<IntegerBinary, offerIntegerBinary>,
+    on<ops::Dequantize, offerDequantize>,
+    on<ops::Quantize, offerQuantize>,
+    on<QuantizeToEven, offerQuantizeToEven>,
+    on<QuantizeToRange, offerQuantizeToRange>,
+    on<ops::RoundToRange, offerRoundToRange>,
+    on<ops::Rescale, offerRescale>,
+    on<ops::Lookup, offerLookup>,
+    on<ops::FixedPointResize, offerFixedPointResize>,
 });
 
 class SimdBackend final : public Backend {
@@ -72,7 +92,7 @@ class SimdBackend final : public Backend {
     return refuseUnknownOp(site);
   }
 
-  void optimize(Program& program) const override { optimizeProgram(program); }
+  void optimize(Program& program, const Evaluator& evaluator) const override { optimizeProgram(program, evaluator); }
 
  private:
   InstructionSet set_;

@@ -20,7 +20,12 @@ class StridedWalk {
 
   StridedWalk(const Shape& shape, const Shape& firstStrides, const Shape& secondStrides) {
     for (size_t i = shape.size(); i-- > 0;) append({shape[i], {firstStrides[i], secondStrides[i]}});
-    if (axes_.size() < 2) axes_.resize(2);
+    if (axes_.size() < 3) axes_.resize(3);
+  }
+
+  /// Over `shape`, through two operands that NumPy's rules spread over it.
+  static StridedWalk broadcasting(const Shape& first, const Shape& second, const Shape& shape) {
+    return {shape, broadcastStrides(first, shape.size()), broadcastStrides(second, shape.size())};
   }
 
   const Axis& columns() const { return axes_[0]; }
@@ -37,16 +42,38 @@ class StridedWalk {
       shareOut(workers, width, 1, [&](Range part, int) { visit(offsetsOf(part.begin), part.begin, 1, part.size()); });
     } else if (width > 0) {
       shareOut(workers, rowCount, width, [&](Range part, int) {
-        for (int64_t row = part.begin; row < part.end;) {
-          const int64_t count = std::min(part.end - row, rows().size - row % rows().size);
-          visit(offsetsOf(row * width), row * width, count, width);
-          row += count;
-        }
+        for (int64_t row = part.begin; row < part.end;) row = runSheets(row, part.end, visit);
       });
     }
   }
 
  private:
+  /// Goes on along the third axis by additions, since blocks may be too small to pay for dividing. Gives the next row.
+  template <typename Visit>
+  int64_t runSheets(int64_t row, int64_t end, const Visit& visit) const {
+    const int64_t width = columns().size;
+    const int64_t inSheet = row % rows().size;
+    Offsets offsets = offsetsOf(row * width);
+    for (int64_t left = inSheet > 0 ? 1 : axes_[2].size - row / rows().size % axes_[2].size; left > 0 && row < end;
+         --left) {
+      const int64_t count = std::min(end - row, rows().size - inSheet);
+      visit(offsets, row * width, count, width);
+      row += count;
+      for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += axes_[2].strides[i];
+    }
+    return row;
+  }
+
+  /// The strides of `shape` along the axes of a result of higher or equal rank: 0 where it is repeated.
+  static Shape broadcastStrides(const Shape& shape, size_t rank) {
+    Shape strides = stridesOf(shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] == 1) strides[axis] = 0;
+    }
+    strides.insert(strides.begin(), rank - shape.size(), 0);
+    return strides;
+  }
+
   void append(const Axis& outer) {
     if (outer.size == 1) return;
     const auto continues = [&](size_t i) { return outer.strides[i] == axes_.back().strides[i] * axes_.back().size; };
@@ -60,6 +87,7 @@ class StridedWalk {
   Offsets offsetsOf(int64_t index) const {
     Offsets offsets{};
     for (const Axis& axis : axes_) {
+      if (index == 0) break;
       for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += index % axis.size * axis.strides[i];
       index /= axis.size;
     }

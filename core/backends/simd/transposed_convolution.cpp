@@ -6,6 +6,13 @@
 namespace opscope::simd {
 namespace {
 
+std::vector<float> repeated(const std::vector<float>& values, int64_t times) {
+  std::vector<float> result;
+  result.reserve(values.size() * times);
+  for (int64_t i = 0; i < times; ++i) result.insert(result.end(), values.begin(), values.end());
+  return result;
+}
+
 /// Each output row gathers from the input rows whose windows reach it: a product gives what one such row adds
 /// through one line of the window, and that is then added in at its strided places. No two threads share an output.
 class TransposedConvolution {
@@ -13,7 +20,7 @@ class TransposedConvolution {
   TransposedConvolution(const Layer& layer, InstructionSet set)
       : forward_(layer.geometry),
         add_(elementwiseKernels(set).binary(ops::BinaryKind::Add)),
-        bias_(layer.epilogue.bias({0, forward_.inChannels})) {
+        biasRow_(repeated(layer.epilogue.bias({0, forward_.inChannels}), forward_.x.input)) {
     const int64_t depth = forward_.outChannels;
     const int64_t columns = forward_.x.kernel * forward_.inChannels;
     for (int64_t line = 0; line < forward_.y.kernel; ++line) {
@@ -42,9 +49,7 @@ class TransposedConvolution {
     const ops::AxisGeometry& y = forward_.y;
     const int64_t width = forward_.x.output;
     const int64_t depth = forward_.outChannels;
-    for (int64_t column = 0; column < forward_.x.input; ++column) {
-      std::ranges::copy(bias_, out + column * forward_.inChannels);
-    }
+    std::ranges::copy(biasRow_, out);
     for (int64_t line = 0; line < y.kernel; ++line) {
       const int64_t start = row + y.padBefore - line * y.dilation;
       if (start < 0 || start % y.stride != 0 || start / y.stride >= y.output) continue;
@@ -57,6 +62,9 @@ class TransposedConvolution {
   void scatter(const float* products, float* out) const {
     const ops::AxisGeometry& x = forward_.x;
     const int64_t channels = forward_.inChannels;
+    // Windows that lie side by side, as in most upsampling, make one run.
+    if (x.stride == x.kernel && x.dilation == 1 && x.padBefore == 0)
+      return add_({out, 0, 1}, {products, 0, 1}, out, 1, std::min(x.input, x.output * x.kernel) * channels);
     for (int64_t source = 0; source < x.output; ++source) {
       for (int64_t tap = 0; tap < x.kernel; ++tap, products += channels) {
         const int64_t column = source * x.stride + tap * x.dilation - x.padBefore;
@@ -69,7 +77,7 @@ class TransposedConvolution {
 
   ops::WindowGeometry forward_;
   BinaryRows add_;
-  std::vector<float> bias_;
+  std::vector<float> biasRow_;
   std::vector<PackedMatrix> lines_;
 };
 

@@ -1,5 +1,5 @@
 # OpenCV's video and image codecs load some 240 libraries, so they are in a module that is opened on first use.
-find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
+find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio freetype)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil)
 opscope_own_sources(sources)

@@ -8,7 +8,9 @@
 
 #include "core/capture/media.hpp"
 #include "core/capture/module/demo_scene.hpp"
+#include "core/capture/module/opencv_bitmap.hpp"
 #include "core/capture/module/video_container.hpp"
+#include "core/capture/module/video_writer.hpp"
 
 namespace opscope {
 namespace {
@@ -28,8 +30,8 @@ class BgrReader : public PictureReader {
   using Produce = std::function<bool(cv::Mat&)>;
   using Skip = std::function<bool()>;
 
-  BgrReader(Produce produce, Skip skip, double rate = kUsualRate)
-      : produce_(std::move(produce)), skip_(std::move(skip)), rate_(rate) {}
+  BgrReader(Produce produce, Skip skip, double rate = kUsualRate, int64_t frames = 0)
+      : produce_(std::move(produce)), skip_(std::move(skip)), rate_(rate), frames_(frames) {}
 
   bool read(int rotation, const Allocate& allocate) override {
     try {
@@ -49,11 +51,13 @@ class BgrReader : public PictureReader {
   }
 
   double framesPerSecond() const override { return rate_; }
+  int64_t statedFrames() const override { return frames_; }
 
  private:
   Produce produce_;
   Skip skip_;
   double rate_;
+  int64_t frames_;
   cv::Mat bgr_;
   cv::Mat turned_;
 };
@@ -63,6 +67,11 @@ using Capture = std::shared_ptr<cv::VideoCapture>;
 double rateOf(const Capture& capture) {
   const double rate = capture->get(cv::CAP_PROP_FPS);
   return rate >= 0.1 && rate <= 1000 ? rate : kUsualRate;
+}
+
+int64_t statedFramesOf(const Capture& capture) {
+  const double frames = capture->get(cv::CAP_PROP_FRAME_COUNT);
+  return frames >= 1 && frames <= 1e9 ? static_cast<int64_t>(frames) : 0;
 }
 
 class CameraReader : public BgrReader {
@@ -143,7 +152,7 @@ class OpenCvMedia : public Media {
       return true;
     };
     return std::make_unique<BgrReader>(
-        readUpright, [capture] { return capture->grab(); }, rateOf(capture));
+        readUpright, [capture] { return capture->grab(); }, rateOf(capture), statedFramesOf(capture));
   }
 
   int64_t framesOfWholeVideo(const std::string& path) const override {
@@ -179,6 +188,15 @@ class OpenCvMedia : public Media {
   }
 
   bool isImage(const std::string& path) const override { return cv::haveImageReader(path); }
+
+  std::unique_ptr<Bitmap> makeBitmap(int width, int height) const override {
+    return std::make_unique<OpenCvBitmap>(width, height);
+  }
+
+  std::unique_ptr<VideoWriter> makeVideo(const std::string& path, const std::string& container, int width, int height,
+                                         double framesPerSecond) const override {
+    return makeVideoWriter(urlOf(path), container, width, height, framesPerSecond);
+  }
 };
 
 }  // namespace

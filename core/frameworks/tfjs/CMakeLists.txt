@@ -1,2 +1,2 @@
-opscope_library(tfjs USES explain formats framework graph hosts resources rewrite runtime targets tensor tensorflow
-                tflite PRIVATE spdlog::spdlog)
+opscope_library(tfjs USES convert explain formats framework graph hosts keras program resources rewrite runtime targets
+                tensor tensorflow tflite PRIVATE spdlog::spdlog)

@@ -30,6 +30,8 @@ bool wrapsIntegers(const Node& node) {
 
 void narrowTypes(Node& node) {
   const bool wraps = wrapsIntegers(node);
+  // TF.js decodes a weight that is stored as float16 or quantised when it loads it.
+  if (node.isConstant() && !node.outputs.empty() && node.outputs[0].dtype == DType::Float32) return;
   for (DeclaredTensor& declared : node.outputs) declared.dtype = narrowed(declared.dtype);
   for (Attribute& attribute : node.attributes) {
     if (attribute.kind != Attribute::Kind::Type || (wraps && attribute.name == "DstT")) continue;

@@ -3,6 +3,7 @@
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tfjs/convert.hpp"
 #include "core/frameworks/tfjs/formats/tfjs_format.hpp"
+#include "core/frameworks/tfjs/translation/translator.hpp"
 
 namespace opscope {
 namespace {
@@ -23,6 +24,7 @@ class TfjsOps : public TensorFlowOps {
 class GraphModelDialect final : public TfjsOps {
  public:
   const Writer* writer() const override { return &writer_; }
+  const convert::Translator* translator() const override { return &tfjs::translator(); }
   const Dialect* libraryDialect() const override { return &tfjsLibraryDialect(); }
   std::string whyNotMadeFrom(const Dialect& source) const override {
     return &source == &tensorflowDialect() ? std::string() : TfjsOps::whyNotMadeFrom(source);

@@ -1,6 +1,9 @@
 #include "core/frameworks/tflite/dialect.hpp"
 
+#include "core/frameworks/tflite/formats/tflite_writer.hpp"
 #include "core/frameworks/tflite/lowering/families.hpp"
+#include "core/frameworks/tflite/repair/rule_book.hpp"
+#include "core/frameworks/tflite/translation/translator.hpp"
 
 namespace opscope {
 namespace {
@@ -10,6 +13,9 @@ class TfliteDialect final : public Dialect {
   std::string_view name() const override { return "TFLite"; }
   const lowering::Rules& loweringRules() const override { return lowering::tfLiteRules(); }
   std::vector<std::string> usualTargets() const override { return {"tflite", "tflite-gpu"}; }
+  const rewrite::RuleBook* repairRules() const override { return &tflite::ruleBook(); }
+  const Writer* writer() const override { return &tflite::writer(); }
+  const convert::Translator* translator() const override { return &tflite::translator(); }
   std::string whyUnreadable(const Node& node) const override { return node.stringOr("unreadable", ""); }
   std::string_view wordForFunction() const override { return "subgraph"; }
 

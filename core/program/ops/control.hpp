@@ -27,6 +27,13 @@ struct Branch final : Control {
   std::string_view name() const override { return "Branch"; }
 };
 
+/// (stack, index, row [1, ...]) writes the row into the stack itself. Only for a value that a loop carries, and that
+/// nothing else in its body reads.
+struct WriteRow final : Control {
+  explicit WriteRow(const Fact& stack) { results = {stack}; }
+  std::string_view name() const override { return "WriteRow"; }
+};
+
 /// (x, condition) gives x where the condition is true, and otherwise an absent tensor, whose readers are skipped.
 struct Gate final : Control {
   std::string_view name() const override { return "Gate"; }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/program/ops/range_levels.hpp"
 #include "core/program/rules.hpp"
 
 namespace opscope::ops {
@@ -72,17 +73,21 @@ std::vector<ResizeTap> FixedPointResize::taps(int64_t inputSize, int64_t outputS
   return result;
 }
 
+RangeLevels rangeLevelsOf(float least, float most, DynamicRange range) {
+  const double low = std::min(least, 0.0F);
+  const double high = std::max(most, 0.0F);
+  if (low == high) return {};
+  const bool isSymmetric = range == DynamicRange::Symmetric;
+  const double step = isSymmetric ? std::max(-low, high) / 127 : (high - low) / 255;
+  const auto scale = static_cast<float>(step);
+  return {scale, isSymmetric ? static_cast<float>(1 / step) : 1 / scale,
+          static_cast<float>(isSymmetric ? 0 : std::round(-128 - low / step))};
+}
+
 void roundToRange(std::span<float> values, DynamicRange range) {
   if (range == DynamicRange::None || values.empty()) return;
   const auto [least, most] = std::ranges::minmax(values);
-  const double low = std::min(least, 0.0F);
-  const double high = std::max(most, 0.0F);
-  if (low == high) return;
-  const bool isSymmetric = range == DynamicRange::Symmetric;
-  const double step = isSymmetric ? std::max(-low, high) / 127 : (high - low) / 255;
-  const auto zero = static_cast<float>(isSymmetric ? 0 : std::round(-128 - low / step));
-  const auto scale = static_cast<float>(step);
-  const float inverse = isSymmetric ? static_cast<float>(1 / step) : 1 / scale;
+  const auto [scale, inverse, zero] = rangeLevelsOf(least, most, range);
   for (float& value : values) value = (std::clamp(zero + std::round(value * inverse), -128.0F, 127.0F) - zero) * scale;
 }
 

@@ -11,6 +11,9 @@ Shapes Reshape::outputShapes(std::span<const Fact> inputs) const {
   if (!wanted) return std::nullopt;
   const int64_t count = elementCount(shapeOf(inputs, 0));
   Shape shape = *wanted;
+  for (size_t axis = 0; zeroKeepsSize && axis < std::min(shape.size(), shapeOf(inputs, 0).size()); ++axis) {
+    if (shape[axis] == 0) shape[axis] = shapeOf(inputs, 0)[axis];
+  }
   if (const auto free = std::ranges::find(shape, -1); free != shape.end()) {
     // As in TensorFlow, sizes of zero are left out of the division, on both sides.
     const auto withoutZeros = [](Shape sizes) {

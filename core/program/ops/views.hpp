@@ -11,8 +11,11 @@ struct View : Operation {
 
 /// (x, shape), where one size may be -1.
 struct Reshape final : View {
+  explicit Reshape(bool copiesForZero = false) : zeroKeepsSize(copiesForZero) {}
   std::string_view name() const override { return "Reshape"; }
   Shapes outputShapes(std::span<const Fact> inputs) const override;
+
+  bool zeroKeepsSize;  ///< a 0 stands for the size that x has there
 };
 
 /// (x). With no axes, every axis of size 1 goes.

@@ -2,9 +2,11 @@
 #include "core/program/ops/convolution.hpp"
 #include "core/program/ops/elementwise.hpp"
 #include "core/program/ops/quantized.hpp"
+#include "core/program/ops/recurrent_layer.hpp"
 #include "core/program/ops/reduction.hpp"
 #include "core/program/ops/search.hpp"
 #include "core/program/ops/signal.hpp"
+#include "core/program/ops/trees.hpp"
 #include "core/program/ops/windows.hpp"
 #include "core/program/partial/rules.hpp"
 
@@ -65,6 +67,16 @@ PartialShapes where(Inputs inputs) {
   return one({kUnknown, x ? std::ssize(*x) : kUnknown});
 }
 
+PartialShapes recurrentLayer(Inputs inputs) {
+  const Shape drive = knownOfRank(inputs, ops::RecurrentLayer::Drive, 3);
+  const int64_t cells = knownOfRank(inputs, ops::RecurrentLayer::Weights, 2)[0];
+  return {Shape{drive[0], drive[1], cells}, Shape{drive[1], cells}, Shape{drive[1], cells}};
+}
+
+PartialShapes trees(const ops::TreeEnsemble& op, Inputs inputs) {
+  return one({knownOfRank(inputs, 0, 2)[0], op.targets});
+}
+
 }  // namespace
 
 void addArithmetic(Rules& rules) {
@@ -76,6 +88,8 @@ void addArithmetic(Rules& rules) {
   rules.add(select);
   rules.add(matMul);
   rules.add(reduce);
+  rules.addFor<ops::RecurrentLayer>(recurrentLayer);
+  rules.add(trees);
   rules.addFor<ops::ArgExtreme>(argExtreme);
   rules.addFor<ops::TopK>(topK);
   rules.addFor<ops::Where>(where);

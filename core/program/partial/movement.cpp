@@ -5,6 +5,7 @@
 
 #include "core/program/ops/generation.hpp"
 #include "core/program/ops/indexing.hpp"
+#include "core/program/ops/late.hpp"
 #include "core/program/ops/views.hpp"
 #include "core/program/partial/rules.hpp"
 
@@ -23,9 +24,12 @@ PartialShapes shapeVector(Inputs inputs) {
   return one({x ? std::ssize(*x) : kUnknown});
 }
 
-PartialShapes reshape(Inputs inputs) {
+PartialShapes reshape(const ops::Reshape& op, Inputs inputs) {
   PartialShape shape = sizesIn(inputs, 1);
   const PartialShape& x = known(inputs, 0);
+  for (size_t axis = 0; op.zeroKeepsSize && shape && axis < shape->size(); ++axis) {
+    if ((*shape)[axis] == 0) (*shape)[axis] = x && axis < x->size() ? (*x)[axis] : kUnknown;
+  }
   if (shape && x && isFullyKnown(*x) && std::ranges::count(*shape, kUnknown) == 1) {
     int64_t others = 1;
     for (const int64_t size : *shape) others = size == kUnknown ? others : product(others, size);
@@ -202,13 +206,16 @@ PartialShapes tile(Inputs inputs) {
 PartialShapes broadcastTo(Inputs inputs) { return {sizesIn(inputs, 1)}; }
 PartialShapes randomNumbers(Inputs inputs) { return {sizesIn(inputs, 0)}; }
 PartialShapes range(Inputs /*inputs*/) { return one({kUnknown}); }
+PartialShapes late(const ops::Late& op, Inputs /*inputs*/) {
+  return PartialShapes(op.types.size(), op.shape);
+}  // NOLINT(modernize-return-braced-init-list)
 
 }  // namespace
 
 void addMovement(Rules& rules) {
   rules.addFor<ops::Reverse, ops::ReverseSequence, ops::ScatterNd>(unchanged);
   rules.addFor<ops::ShapeOf>(shapeVector);
-  rules.addFor<ops::Reshape>(reshape);
+  rules.add(reshape);
   rules.add(squeeze);
   rules.addFor<ops::ExpandDims>(expandDims);
   rules.add(oneHot);
@@ -224,6 +231,7 @@ void addMovement(Rules& rules) {
   rules.addFor<ops::BroadcastTo>(broadcastTo);
   rules.addFor<ops::Random>(randomNumbers);
   rules.addFor<ops::Range>(range);
+  rules.add(late);
 }
 
 }  // namespace opscope::partial

@@ -80,10 +80,6 @@ CheckSubject subjectOfStages(const Document& document, const LibraryUse& library
   return whole;
 }
 
-bool runsOn(const CheckSubject& subject, const std::shared_ptr<const TargetFamily>& family, Release release) {
-  return checkAgainst(subject, NamedTarget::of(family, release)).verdict == Verdict::Runs;
-}
-
 }  // namespace
 
 const TargetFamilies& targetFamilies() {
@@ -159,16 +155,19 @@ CheckSubject subjectOfDocument(const Document& document, const std::vector<Feed>
   return subjectOfStages(document, loadLibraryUse(document.pipelineFile));
 }
 
-Outlook outlookOf(const CheckSubject& subject, const NamedTarget& target) {
+Outlook outlookOf(const CheckSubject& subject, const NamedTarget& target, const std::stop_token& stop) {
+  const auto runsOn = [&](const std::shared_ptr<const TargetFamily>& family, Release release) {
+    checkStop(stop);
+    return checkAgainst(subject, NamedTarget::of(family, release)).verdict == Verdict::Runs;
+  };
   Outlook outlook;
   const std::vector<Release> releases = target.family->releases();
-  for (auto release = releases.rbegin(); release != releases.rend() && runsOn(subject, target.family, *release);
-       ++release) {
+  for (auto release = releases.rbegin(); release != releases.rend() && runsOn(target.family, *release); ++release) {
     outlook.oldestRelease = *release;
   }
   for (const auto& family : targetFamilies()) {
     const bool isOurs = std::ranges::count(backendNames(), family->name()) > 0;
-    if (!isOurs && runsOn(subject, family, findTarget({family}, family->name()).release))
+    if (!isOurs && runsOn(family, findTarget({family}, family->name()).release))
       outlook.runsToday.push_back(family->name());
   }
   return outlook;

@@ -26,6 +26,6 @@ struct Outlook {
   std::vector<std::string> runsToday;    ///< the runtimes whose newest release runs it
 };
 
-Outlook outlookOf(const CheckSubject& subject, const NamedTarget& target);
+Outlook outlookOf(const CheckSubject& subject, const NamedTarget& target, const std::stop_token& stop = {});
 
 }  // namespace opscope

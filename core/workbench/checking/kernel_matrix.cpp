@@ -1,6 +1,7 @@
 #include "core/workbench/checking/kernel_matrix.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
@@ -8,42 +9,42 @@
 
 namespace opscope {
 
-KernelMatrix::KernelMatrix(const TargetFamilies& families) {
+KernelMatrix::KernelMatrix(const TargetFamilies& families, std::string product) : product_(std::move(product)) {
   std::set<std::string> kernels;
-  std::set<std::string> products;
   std::set<Release> releases;
   for (const auto& family : families) {
-    if (family->kernels() == nullptr) continue;
+    if (family->product() != product_ || family->kernels() == nullptr) continue;
     columns_.push_back(family);
-    products.insert(family->product());
     for (const auto& entry : *family->kernels()) kernels.insert(entry.first);
     for (const Release release : family->releases()) releases.insert(release);
   }
   kernels_.assign(kernels.begin(), kernels.end());
   releases_.assign(releases.begin(), releases.end());
-  products_ = joined({products.begin(), products.end()}, " or ");
 }
 
 void KernelMatrix::requireKernel(const std::string& kernel) const {
   if (std::ranges::binary_search(kernels_, kernel)) return;
-  fail("no {} backend has had a kernel '{}'. The nearest: {}", products_, kernel,
+  fail("no {} backend has had a kernel '{}'. The nearest: {}", product_, kernel,
        joined(nearestNames(kernel, kernels_)));
 }
 
-std::set<std::string> KernelMatrix::kernelsCalledBy(const CheckSubject& subject, const std::stop_token& stop) const {
-  std::set<std::string> called;
-  for (const CheckSubject::Call& call : subject.calls) called.insert(call.kernel);
-  for (const auto& column : columns_) {
-    checkStop(stop);
-    const TargetReport report = checkAgainst(subject, NamedTarget::of(column, column->releases().back()));
-    for (const NodeAnswer& answer : report.answers) called.insert(answer.kernels.begin(), answer.kernels.end());
-  }
-  return called;
+const std::vector<KernelMatrix>& kernelMatrices() {
+  static const std::vector<KernelMatrix> kMatrices = [] {
+    std::vector<KernelMatrix> matrices;
+    for (const auto& family : targetFamilies()) {
+      if (family->kernels() != nullptr && std::ranges::count(matrices, family->product(), &KernelMatrix::product) == 0)
+        matrices.emplace_back(targetFamilies(), family->product());
+    }
+    return matrices;
+  }();
+  return kMatrices;
 }
 
-const KernelMatrix& kernelMatrix() {
-  static const KernelMatrix kMatrix(targetFamilies());
-  return kMatrix;
+const KernelMatrix& kernelMatrix() { return kernelMatrices().front(); }
+
+const KernelMatrix* kernelMatrixOf(const TargetFamily& family) {
+  const auto found = std::ranges::find(kernelMatrices(), family.product(), &KernelMatrix::product);
+  return found == kernelMatrices().end() ? nullptr : &*found;
 }
 
 std::vector<ReleaseRange> rangesOf(const TargetFamily& column, const std::string& kernel) {

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <set>
-#include <stop_token>
-
 #include "core/targets/check_subject.hpp"
 
 namespace opscope {
 
-/// Which release of which runtime has which kernel.
+/// Which release of which runtime of one product has which kernel.
 class KernelMatrix {
  public:
-  /// Its columns are those of the families that list their kernels.
-  explicit KernelMatrix(const TargetFamilies& families);
+  /// Its columns are those of the product's families that list their kernels.
+  KernelMatrix(const TargetFamilies& families, std::string product);
 
   const TargetFamilies& columns() const { return columns_; }
   /// Every kernel that any column has had, sorted.
@@ -19,23 +16,24 @@ class KernelMatrix {
   /// Of all the columns, oldest first.
   const std::vector<Release>& releases() const { return releases_; }
   /// Whose kernels these are, for people: "TensorFlow.js".
-  const std::string& products() const { return products_; }
+  const std::string& product() const { return product_; }
 
   /// Throws with the nearest names where no column has ever had the kernel.
   void requireKernel(const std::string& kernel) const;
-  /// The kernels that a subject calls on the newest release of any column. It checks the whole model once for each, so
-  /// keep it off the GUI thread.
-  std::set<std::string> kernelsCalledBy(const CheckSubject& subject, const std::stop_token& stop = {}) const;
 
  private:
   TargetFamilies columns_;
   std::vector<std::string> kernels_;
   std::vector<Release> releases_;
-  std::string products_;
+  std::string product_;
 };
 
-/// Of every runtime that we have facts about.
+/// One for each product that lists its kernels.
+const std::vector<KernelMatrix>& kernelMatrices();
+/// The first of those, whose kernels the pipelines' libraries call.
 const KernelMatrix& kernelMatrix();
+/// Null for a family that is in none.
+const KernelMatrix* kernelMatrixOf(const TargetFamily& family);
 
 /// The releases in which a column has a kernel.
 std::vector<ReleaseRange> rangesOf(const TargetFamily& column, const std::string& kernel);

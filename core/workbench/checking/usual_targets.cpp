@@ -8,13 +8,10 @@
 namespace opscope {
 namespace {
 
-/// A pipeline gets targets only where it is a JavaScript library's.
+/// A pipeline gets those of its models, which are its largest stages.
 std::vector<std::string> usualFamilies(const Document& document) {
   if (document.sections.empty()) return document.graph->dialect->usualTargets();
-  for (const Section& section : document.sections) {
-    if (section.graph->dialect->libraryDialect() != nullptr) return section.graph->dialect->usualTargets();
-  }
-  return {};
+  return std::ranges::max_element(document.sections, {}, &Section::nodeCount)->graph->dialect->usualTargets();
 }
 
 }  // namespace

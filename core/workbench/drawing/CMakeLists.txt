@@ -1,1 +1,1 @@
-opscope_library(workbench_drawing USES drawing resources targets tensor workbench_checking workbench_engine)
+opscope_library(workbench_drawing USES graph drawing resources targets tensor workbench_checking workbench_engine)

@@ -1,7 +1,9 @@
 #include "core/workbench/drawing/graph_drawing.hpp"
 
 #include "core/drawing/constants.hpp"
-#include "core/drawing/painter.hpp"
+#include "core/drawing/svg_export.hpp"
+#include "core/drawing/wrapping.hpp"
+#include "core/graph/named_shape.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/checking/checking.hpp"
@@ -14,6 +16,7 @@ namespace {
 using drawing::Answer;
 
 constexpr int64_t kMostShownValues = 5;
+constexpr double kScreenAspect = 16.0 / 10;
 
 bool needsNoStep(const Document& document, NodeId node) {
   return document.nodes[node].folded || document.graph->node(node).isConstant();
@@ -57,7 +60,8 @@ Answer answerOf(const Finding& finding) {
 
 drawing::Column targetAnswers(const Document& document, const NamedTarget& target, const TargetReport& report) {
   drawing::Column column{target.name, badgeLabelOf(target), true};
-  if (std::ranges::count(report.findings, FindingKind::UnsupportedFormat, &Finding::kind) > 0) return column;
+  const auto refusal = std::ranges::find(report.findings, FindingKind::UnsupportedFormat, &Finding::kind);
+  if (refusal != report.findings.end()) return {.name = target.name, .isTarget = true, .cannotLoad = refusal->reason};
   const std::vector<NodeId> sources = worstSources(document, report);
   column.answers.assign(sources.size(), Answer::Yes);
   for (NodeId id = 0; id < std::ssize(sources); ++id) {
@@ -65,7 +69,8 @@ drawing::Column targetAnswers(const Document& document, const NamedTarget& targe
       column.answers[id] = std::max(column.answers[id], answerOf(finding));
       if (answerOf(finding) != Answer::No) continue;
       const std::string& op = document.graph->node(sources[id]).op;
-      column.causes.try_emplace(id, sources[id] == id ? finding.reason : op + ", in a constant operand");
+      column.causes.try_emplace(
+          id, drawing::Cause{op, sources[id] == id ? finding.reason : op + ", in a constant operand"});
     }
   }
   return column;
@@ -89,11 +94,8 @@ std::string shownShape(const Document& document, TensorRef tensor) {
   const DeclaredShape shape =
       shapeToShow(fact ? *fact : Fact{}, isDeclared ? declared[tensor.port].shape : std::nullopt);
   if (!shape) return {};
-  std::string text;
-  for (const char letter : shapeText(*shape)) {
-    letter == 'x' ? text += "×" : text += letter;
-  }
-  return text;
+  constexpr size_t kLongestName = 16;  // those that exporters make up are longer, and say nothing
+  return namedShapeText(*shape, isDeclared ? declared[tensor.port] : DeclaredTensor(), "×", kLongestName);
 }
 
 drawing::Source drawingSourceOf(const std::shared_ptr<const Document>& document) {
@@ -197,17 +199,19 @@ std::string graphAsSvg(const std::shared_ptr<const Document>& document, const Dr
     }
   }
   annotateTimes(annotations, *document, options.steps, options.stepMs);
-  const auto badgeCount = static_cast<int>(annotations.columns.size());
+  const int targetRows = drawing::targetRowsFor(std::ranges::count_if(
+      annotations.columns, [](const drawing::Column& column) { return column.isTarget && column.cannotLoad.empty(); }));
   const drawing::Source source = drawingSourceOf(document);
   drawing::Folding folding;
   if (options.showsComputedConstants) {
     for (const NodeId id : drawing::computedConstants(source)) folding.unfoldedConstants.insert(id);
   }
-  drawing::Scene scene = drawing::buildScene(source, badgeCount, folding, stop);
+  drawing::Scene scene = drawing::buildScene(source, targetRows, folding, stop);
   if (options.scopeDepth >= 0) {
     foldBelow(folding, scene.grouping, options.scopeDepth);
-    scene = drawing::buildScene(source, badgeCount, folding, stop);
+    scene = drawing::buildScene(source, targetRows, folding, stop);
   }
+  if (options.isOverview) scene = drawing::wrapScene(std::move(scene), kScreenAspect);
   return drawing::sceneAsSvg(scene, annotations, themePalette(options.isDark), document->title);
 }
 

@@ -13,6 +13,7 @@ struct DrawingOptions {
   int scopeDepth = -1;               ///< name scopes inside this many others are folded; negative for none
   bool isDark = false;
   bool showsComputedConstants = false;  ///< gives a card to each node that is computed at load
+  bool isOverview = false;              ///< wraps the graph to the shape of a screen
 };
 
 /// The whole annotated graph as one <svg> element: a file by itself, and safe to put inside HTML.

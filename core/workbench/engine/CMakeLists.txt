@@ -1,2 +1,2 @@
-opscope_library(workbench_engine USES capture catalog eigen formats framework graph lower opencv passes program
-                reference runtime simd tensor)
+opscope_library(workbench_engine USES capture catalog convert eigen formats framework graph lower opencv passes program
+                reference rewrite runtime simd targets tensor PRIVATE spdlog::spdlog)

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include <filesystem>
+#include <set>
 #include "core/catalog/catalog.hpp"
 #include "core/graph/fed_constant.hpp"
 #include "core/lower/analysis.hpp"
 #include "core/program/ops/control.hpp"
 #include "core/workbench/engine/backends.hpp"
+#include "core/workbench/engine/node_words.hpp"
 
 namespace opscope {
 namespace {
@@ -60,6 +63,10 @@ std::string whyNoKernel(const Graph& graph, NodeId id, const NodeReport& report,
 
 }  // namespace
 
+bool NodeReport::isDeferred() const {
+  return std::ranges::count(availability, Availability::State::Deferred, &Availability::state) > 0;
+}
+
 std::vector<NodeReport> reportNodes(const Graph& graph, const std::vector<Feed>& feeds) {
   Lowered lowered = analyse(graph, lowerInputsOf(feeds), {}, constantEvaluator());
   std::vector<NodeReport> reports(graph.nodes.size());
@@ -74,6 +81,7 @@ std::vector<NodeReport> reportNodes(const Graph& graph, const std::vector<Feed>&
                                                                                     report, lowered.isNeeded[id])});
   }
   askBackends(lowered.program, reports);
+  putNodesIntoWords(lowered.program, reports);
   for (const NodeProblem& problem : lowered.problems) {
     reports[problem.node].problem = problem.message;
     std::ranges::fill(reports[problem.node].availability, Availability{State::Missing, problem.message});
@@ -89,7 +97,13 @@ std::shared_ptr<const Graph> openGraph(const std::string& path, const std::stop_
 std::shared_ptr<const Document> openDocument(const std::string& path, const std::stop_token& stop,
                                              const ReadProgress& progress) {
   Document document{.title = path.substr(path.find_last_of('/', path.size() - 2) + 1), .path = path};
-  document.graph = openGraph(path, stop, progress);
+  std::set<std::string> files;
+  document.graph = openGraph(path, stop, [&](const std::string& file, double fraction) {
+    std::error_code error;
+    const uintmax_t bytes = files.insert(file).second ? std::filesystem::file_size(file, error) : 0;
+    if (!error) document.fileBytes += static_cast<int64_t>(bytes);
+    if (progress) progress(file, fraction);
+  });
   document.nodes = reportNodes(*document.graph);
   return std::make_shared<const Document>(std::move(document));
 }

@@ -29,6 +29,11 @@ struct NodeReport {
   int64_t multiplyAdds = 0;
   bool folded = false;  ///< computed once, at load
   std::string problem;  ///< why no backend can run it: an unknown op, or operands that do not fit
+  std::string work;     ///< in plain words: "depthwise 5×5". Empty where it needs no kernel.
+  std::string place;    ///< "block 4" or "layer 12". Empty where the model has no such parts.
+
+  /// Its sizes are known only in a run, so its multiply-adds are not counted.
+  bool isDeferred() const;
 };
 
 /// A stage of a pipeline: a model, or the image ops before or after one.
@@ -48,6 +53,7 @@ struct Document {
   std::vector<NodeReport> nodes;  ///< by NodeId
   std::vector<Section> sections;  ///< empty for a single model
   std::string pipelineFile;       ///< empty for a single model
+  int64_t fileBytes = 0;          ///< of all the files that it was read from; 0 where it is of no file
 };
 
 /// Infers facts and asks every backend about every node. It never throws for what the graph holds. Without feeds,

@@ -7,11 +7,12 @@
 #include "core/backends/opencv/opencv_backend.hpp"
 #include "core/backends/reference/reference_backend.hpp"
 #include "core/backends/simd/simd_backend.hpp"
+#include "core/passes/loops.hpp"
 #include "core/passes/transposes.hpp"
 #include "core/runtime/executor.hpp"
 #include "core/runtime/node_error.hpp"
 #include "core/workbench/engine/backends.hpp"
-#include "core/workbench/engine/runtimes.hpp"
+#include "core/workbench/engine/converting.hpp"
 
 namespace opscope {
 namespace {
@@ -41,9 +42,13 @@ class OwnRuntime final : public Runtime {
     const PlanOptions options{.backends = settings.fallback ? chain_ : std::vector{chain_.front()},
                               .threads = settings.threads,
                               .fuse = settings.fuse,
-                              .stop = stop};
+                              .stop = stop,
+                              .evaluator = constantEvaluator()};
     Program program = programFor(plan.graph, plan.feeds, plan.fetches);
-    if (settings.fuse) passes::cancelTransposes(program, constantEvaluator());
+    if (settings.fuse) {
+      passes::streamlineLoops(program);
+      passes::cancelTransposes(program, constantEvaluator());
+    }
     return makeExecutor(std::move(program), options);
   }
 
@@ -100,6 +105,8 @@ std::unique_ptr<Runner> makeRunner(const Graph& graph, const std::vector<Feed>& 
                                    const std::stop_token& stop) {
   const std::optional<ChosenRuntime> chosen = findRuntime(settings.backend);
   if (!chosen) throw Error(whyUnavailable(settings.backend)->reason);
+  if (runsConverted(settings.backend, graph))
+    return makeConvertedRunner(*chosen, {graph, feeds, fetches, settings}, stop);
   return chosen->runtime->makeRunner(chosen->spec, {graph, feeds, fetches, settings}, stop);
 }
 

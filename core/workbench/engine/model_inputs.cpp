@@ -12,6 +12,7 @@
 #include "core/program/ops/movement.hpp"
 #include "core/program/ops/resize.hpp"
 #include "core/tensor/npy.hpp"
+#include "core/tensor/text.hpp"
 #include "core/workbench/engine/backends.hpp"
 #include "core/workbench/engine/input_arrays.hpp"
 
@@ -64,12 +65,20 @@ Tensor tensorFromFile(const Graph& graph, TensorRef fed, const InputChoice& choi
   return pictureTensor(readImage(choice.file), expected.dtype, choice.shape ? choice.shape : expected.shape, pixels);
 }
 
+/// Sizes that fit the declared ones, as --shape takes them.
+std::string exampleOf(const DeclaredShape& declared) {
+  std::vector<std::string> sizes;
+  for (const int64_t size : declared.value_or(Shape{1, -1, -1, 3}))
+    sizes.push_back(size >= 0 ? std::to_string(size) : sizes.empty() ? "1" : "256");
+  return joined(sizes, ",");
+}
+
 Shape shapeToMake(const InputChoice& choice, const DeclaredShape& declared) {
   if (choice.shape) return *choice.shape;
   const DeclaredShape shape = assumedShape(declared);
   if (!shape) {
-    fail("its shape is {}. Give the sizes, as in --shape {}=1,256,256,3",
-         declared ? shapeText(*declared) : "not declared", choice.name);
+    fail("its shape is {}. Give the sizes, as in --shape {}={}", declared ? shapeText(*declared) : "not declared",
+         choice.name, exampleOf(declared));
   }
   return *shape;
 }
@@ -136,6 +145,16 @@ bool isChannelsFirst(const Shape& shape, PixelLayout layout) {
                                       : layout == PixelLayout::ChannelsFirst;
 }
 
+/// [1, height, width, 1] for an input that has no axis of channels: [batch, height, width], or a square in one row.
+std::optional<Shape> greyShapeOf(const Shape& shape) {
+  constexpr int64_t kSmallestSide = 8;
+  if (shape.empty() || shape[0] > 1 || shape[0] == 0) return std::nullopt;
+  if (shape.size() == 3 && shape[2] >= kSmallestSide) return Shape{1, shape[1], shape[2], 1};
+  if (shape.size() != 2 || shape[1] < kSmallestSide * kSmallestSide) return std::nullopt;
+  const int64_t side = std::llround(std::sqrt(static_cast<double>(shape[1])));
+  return side * side == shape[1] ? std::optional(Shape{1, side, side, 1}) : std::nullopt;
+}
+
 Tensor greyOf(const Tensor& rgb) {
   Tensor grey(DType::Float32, {1, rgb.dim(1), rgb.dim(2), 1});
   const auto* pixel = rgb.data<float>();
@@ -183,6 +202,10 @@ Tensor patternTensor(DType dtype, const Shape& shape) {
 }
 
 Tensor pictureTensor(const Tensor& pixels, DType dtype, const DeclaredShape& shape, PixelFormat format) {
+  if (const std::optional<Shape> grey = shape ? greyShapeOf(*shape) : std::nullopt) {
+    const Tensor picture = pictureTensor(pixels, dtype, grey, {format.range, PixelLayout::ChannelsLast});
+    return picture.reshaped(shape->size() == 3 ? Shape{1, picture.dim(1), picture.dim(2)} : Shape{1, picture.size()});
+  }
   Shape wanted = shape.value_or(pixels.shape());
   const bool hasBatch = wanted.size() != 3;
   if (!hasBatch) wanted.insert(wanted.begin(), 1);

@@ -6,6 +6,7 @@
 #include "core/catalog/catalog.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/engine/backends.hpp"
+#include "core/workbench/engine/converting.hpp"
 
 namespace opscope {
 namespace {
@@ -33,6 +34,10 @@ std::optional<ChosenRuntime> findRuntime(std::string_view name) {
 }
 
 std::optional<Obstacle> whyUnavailable(std::string_view name, const Graph* graph) {
+  return whyNotLoaded(name, graph != nullptr && runsConverted(name, *graph) ? nullptr : graph);
+}
+
+std::optional<Obstacle> whyNotLoaded(std::string_view name, const Graph* graph) {
   if (const std::optional<ChosenRuntime> chosen = findRuntime(name))
     return chosen->runtime->whyUnavailable(chosen->spec, graph);
   return Obstacle{Obstacle::Kind::NoSuchRuntime, "unknown",

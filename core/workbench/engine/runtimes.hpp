@@ -14,6 +14,8 @@ struct ChosenRuntime {
 std::optional<ChosenRuntime> findRuntime(std::string_view name);
 /// Why it cannot run that graph, or any graph where there is none. Quick enough for the GUI thread.
 std::optional<Obstacle> whyUnavailable(std::string_view name, const Graph* graph = nullptr);
+/// The same for the graph as it is, where `whyUnavailable` allows for a conversion.
+std::optional<Obstacle> whyNotLoaded(std::string_view name, const Graph* graph);
 
 /// Those of the frameworks that can be installed.
 std::vector<const Runtime*> installableRuntimes();

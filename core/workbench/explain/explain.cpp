@@ -40,6 +40,18 @@ std::vector<std::string> filled(const std::vector<std::string>& texts, const Clu
   return results;
 }
 
+Remedies filled(const Remedies& remedies, const Clue& clue) {
+  Remedies results;
+  for (const Remedy& remedy : remedies) {
+    const std::vector<std::string> texts = filled(std::vector{remedy.text, remedy.plain}, clue);
+    if (texts.size() < 2) continue;
+    Remedy& result = results.emplace_back(remedy);
+    result.text = texts[0];
+    result.plain = texts[1];
+  }
+  return results;
+}
+
 void tidyNodes(Explanation& explanation) {
   std::ranges::sort(explanation.nodes);
   explanation.nodes.erase(std::ranges::unique(explanation.nodes).begin(), explanation.nodes.end());
@@ -47,11 +59,10 @@ void tidyNodes(Explanation& explanation) {
 
 Explanation explanationOf(const Recogniser& recogniser, const Clue& clue) {
   const std::vector<std::string> titles = filled(recogniser.titles, clue);
-  const std::vector<std::string> remedies = filled(recogniser.remedies, clue);
   Explanation explanation{.kind = recogniser.kind,
                           .title = titles.empty() ? recogniser.kind : titles.front(),
                           .cause = joined(filled(recogniser.causes, clue), " "),
-                          .remedies = Remedies(remedies.begin(), remedies.end()),
+                          .remedies = filled(recogniser.remedies, clue),
                           .target = recogniser.target};
   for (const explain::Refiner refine : recogniser.refiners) refine(clue, explanation);
   tidyNodes(explanation);

@@ -117,10 +117,15 @@ std::optional<Explanation> explainNames(const PastedText& paste, const CheckSubj
   }
   explanation.title = "An unknown error about " + abridged(ops.empty() ? tensors : ops, 4);
   explanation.remedies = {
-      "Hold the model against its runtime with `opscope-cli check MODEL --target TARGET`.",
-      "See whether it runs here, with `opscope-cli run MODEL`. If so, look at the runtime's release "
-      "and at what it is fed."};
-  if (subject == nullptr) explanation.remedies.emplace_back("Give the model too, to find these nodes in it.");
+      Remedy::of(Remedy::Kind::Check,
+                 "Hold the model against its runtime with `opscope-cli check MODEL --target TARGET`.",
+                 "Hold the model against its runtime."),
+      Remedy::of(Remedy::Kind::Run,
+                 "See whether it runs here, with `opscope-cli run MODEL`. If so, look at the runtime's release "
+                 "and at what it is fed.",
+                 "See whether it runs here. If so, look at the runtime's release and at what it is fed.")};
+  if (subject == nullptr)
+    explanation.remedies.push_back(Remedy::of(Remedy::Kind::Inspect, "Give the model too, to find these nodes in it."));
   return explanation;
 }
 

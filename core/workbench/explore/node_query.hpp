@@ -6,7 +6,7 @@
 
 #include "core/tensor/shape.hpp"
 
-// The language of the search box, which docs/exploring.md describes.
+// The language of the search box, which docs/graph.md describes.
 namespace opscope {
 
 /// Sizes to look for in a shape.

@@ -22,7 +22,7 @@ using Field = JsonField;
 constexpr int kFormatVersion = 1;
 constexpr int kLargestInput = 4096;
 constexpr int64_t kMostAnchors = 1'000'000;
-constexpr const char* kIfMissing = "Add it as docs/hands.md and docs/checking.md describe.";
+constexpr const char* kIfMissing = "Add it as docs/files.md describes.";
 
 json parseFile(const fs::path& path) {
   try {
@@ -90,14 +90,17 @@ std::string findModel(const std::string& name, const fs::path& folder) {
   fail("the model '{}' is neither in {} nor in {}. Correct its path.", name, folder.string(), dataPath(""));
 }
 
-void requireImageInput(const PipelineModel& model, int size) {
+/// Also notes where the input has its channels.
+void fitImageInput(PipelineModel& model, int size) {
   const Graph& graph = *model.graph;
   if (graph.inputs.size() != 1)
     fail("{} has {} inputs, but a pipeline's model must have just the image.", model.path, graph.inputs.size());
   const Node& input = graph.node(graph.inputs[0].tensor.node);
   if (input.outputs.empty()) return;
   const DeclaredTensor& declared = input.outputs[0];
-  const Shape fed{1, size, size, 3};
+  const Shape sizes = declared.shape.value_or(Shape());
+  model.isChannelsFirst = sizes.size() == 4 && sizes[1] == 3 && sizes[3] != 3;
+  const Shape fed = model.inputShape(size);
   const auto fits = [](int64_t wanted, int64_t given) { return wanted < 0 || wanted == given; };
   if (declared.dtype != DType::Float32 || !std::ranges::equal(declared.shape.value_or(fed), fed, fits)) {
     fail("{} takes {} {}, but would be given float32 {}. Correct its \"size\", or name another model.", model.path,
@@ -119,7 +122,7 @@ PipelineModel readModel(const Field& entry, std::initializer_list<OutputRole> ro
   model.inputHigh = static_cast<float>(range[1].number(-1000, 1000));
   entry["range"].require(model.inputLow < model.inputHigh, "in rising order");
   model.graph = openGraph(model.path, stop);
-  requireImageInput(model, entry["size"].count(kLargestInput));
+  fitImageInput(model, entry["size"].count(kLargestInput));
   const Field outputs = entry["outputs"];
   for (const auto [key, required] : roles) {
     if (required || outputs.has(key)) model.outputs.push_back(findTensor(*model.graph, outputs[key].text()));

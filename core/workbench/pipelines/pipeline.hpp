@@ -18,9 +18,12 @@ struct PipelineModel {
   std::vector<TensorRef> outputs;  ///< in the order that TrackerStages gives
   float inputLow = 0;              ///< what black and white become
   float inputHigh = 1;
+  bool isChannelsFirst = false;
+
+  Shape inputShape(int64_t size) const { return isChannelsFirst ? Shape{1, 3, size, size} : Shape{1, size, size, 3}; }
 };
 
-/// A pipeline file, with its models read. docs/hands.md has the format.
+/// A pipeline file, with its models read. docs/files.md has the format.
 struct Pipeline {
   std::string title;
   std::string path;

@@ -40,12 +40,14 @@ class StageWriter {
                         .attributes = std::move(attributes)})};
   }
 
-  /// From 0 to 255 into the range that the model takes.
+  /// From 0 to 255 into the range and the layout that the model takes.
   TensorRef normalized(TensorRef image, const PipelineModel& model) {
     const double span = model.inputHigh - model.inputLow;
     image = op("to_unit", "RealDiv", {image, number("white", 255)});
     if (model.inputLow != 0) image = op("centre", "Sub", {image, number("zero_level", -model.inputLow / span)});
     if (span != 1) image = op("stretch", "Mul", {image, number("span", span)});
+    if (model.isChannelsFirst)
+      image = op("to_planes", "Transpose", {image, constant("order", Tensor::ofInts({0, 3, 1, 2}))});
     return image;
   }
 
@@ -101,7 +103,7 @@ class StageMaker {
 
   static PipelineStage model(PipelineStage stage, const PipelineModel& source, int size) {
     stage.graph = source.graph;
-    stage.feeds = {{source.graph->inputs[0].tensor, DType::Float32, {1, size, size, 3}}};
+    stage.feeds = {{source.graph->inputs[0].tensor, DType::Float32, source.inputShape(size)}};
     stage.fetches = source.outputs;
     stage.modelPath = source.path;
     stage.links = {{0, 0}};

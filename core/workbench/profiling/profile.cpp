@@ -17,12 +17,12 @@ double medianOf(std::vector<double> values) {
 Profile profileRunner(Runner& runner, std::span<const Tensor> inputs, int runs, std::stop_token stop) {
   if (runs < 1) fail("a profile needs at least one run");
   const RunResult& warmUp = runner.run(inputs, stop);
-  Profile profile{.runs = runs, .warmUpMs = warmUp.totalMs, .frames = {{warmUp.totalMs, warmUp.stepMs, true}}};
+  Profile profile{.runs = runs, .warmUpMs = warmUp.totalMs, .frames = {timesOf(warmUp, true)}};
   std::vector<double> totals;
   std::vector<std::vector<double>> stepTimes;
   for (int run = 0; run < runs; ++run) {
     const RunResult& result = runner.run(inputs, stop);
-    profile.frames.push_back({result.totalMs, result.stepMs});
+    profile.frames.push_back(timesOf(result, false));
     totals.push_back(result.totalMs);
     stepTimes.resize(result.stepMs.size());
     for (size_t step = 0; step < stepTimes.size(); ++step) stepTimes[step].push_back(result.stepMs[step]);

@@ -9,9 +9,14 @@ struct FrameTimes {
   double totalMs = 0;
   std::vector<double> stepMs;  ///< negative where a step did not run
   bool isWarmUp = false;
-  int64_t dropped = 0;         ///< the source's frames that were skipped just before this one
-  std::vector<int> stageRuns;  ///< of a pipeline, whose `stepMs` are sums over these runs
+  int64_t dropped = 0;             ///< the source's frames that were skipped just before this one
+  std::vector<int> stageRuns;      ///< of a pipeline, whose `stepMs` are sums over these runs
+  std::vector<int64_t> stepTurns;  ///< as in RunResult
 };
+
+inline FrameTimes timesOf(const RunResult& run, bool isWarmUp) {
+  return {.totalMs = run.totalMs, .stepMs = run.stepMs, .isWarmUp = isWarmUp, .stepTurns = run.stepTurns};
+}
 
 struct StepProfile {
   StepInfo info;

@@ -44,7 +44,7 @@ std::string fullName(const ProfileTable& table, const ProfileRow& row) {
 std::string csvLine(const ProfileTable& table, const ProfileRow& row) {
   const RowFigures& now = row.now;
   const bool ran = now.frames > 0;
-  std::vector<std::string> cells{csvCell(fullName(table, row)),
+  std::vector<std::string> cells{csvCell(row.step ? row.step->label() : fullName(table, row)),
                                  csvCell(row.step ? joined(row.step->nodes, " ") : ""),
                                  csvCell(row.step ? row.step->info.kernel : ""),
                                  csvCell(now.backend),
@@ -59,6 +59,8 @@ std::string csvLine(const ProfileTable& table, const ProfileRow& row) {
                                  std::to_string(now.multiplyAdds),
                                  std::to_string(now.bytes)};
   if (table.baseline) cells.push_back(csvNumber(row.before.medianMs, row.before.frames > 0));
+  cells.insert(cells.end(),
+               {csvCell(row.step ? row.name : ""), csvNumber(now.ms, ran), csvNumber(now.turns, ran && row.step)});
   return joined(cells, ",") + "\r\n";
 }
 
@@ -69,10 +71,11 @@ class TraceWriter {
     addName("thread_name", settingsText(plan));
     for (const RecordedStep& step : plan.steps) {
       const Json arguments{{"nodes", joined(step.nodes)},
+                           {"ops", step.label()},
                            {"kernel", step.info.kernel},
                            {"multiply_adds", step.info.multiplyAdds},
                            {"bytes", step.info.bytes}};
-      stepFields_.push_back(fieldsOf(step.label(), step.info.backend, arguments));
+      stepFields_.push_back(fieldsOf(step.shownName(), step.info.backend, arguments));
     }
   }
 
@@ -125,8 +128,11 @@ class TraceWriter {
 std::string csvOf(const ProfileTable& table) {
   std::string text =
       "name,nodes,kernel,backend,steps,frames,median_ms,p5_ms,p95_ms,warm_up_ms,share,gflops,multiply_adds,bytes";
-  text += table.baseline ? ",baseline_median_ms\r\n" : "\r\n";
-  for (const OutlineRow& line : outlineOf(table)) text += csvLine(table, *line.row);
+  if (table.baseline) text += ",baseline_median_ms";
+  text += ",step_name,time_ms,turns\r\n";
+  for (const OutlineRow& line : outlineOf(table)) {
+    if (!line.row->isWhole) text += csvLine(table, *line.row);
+  }
   return text;
 }
 

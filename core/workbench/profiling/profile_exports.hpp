@@ -4,7 +4,8 @@
 
 namespace opscope {
 
-/// A line for each row of the table's outline. No text in it can be taken for a formula.
+/// A line for each row of the table's outline, but none for a whole loop, so that the lines add up. No text in it can
+/// be taken for a formula.
 std::string csvOf(const ProfileTable& table);
 /// Chrome's trace format: the newest frames end to end, each over its stages and steps.
 std::string chromeTraceOf(const Recording& recording);

@@ -14,6 +14,7 @@ using Json = nlohmann::json;
 constexpr auto kFormat = "opscope-profile";
 constexpr int kVersion = 1;
 constexpr int64_t kMostCount = 1'000'000'000;
+constexpr int32_t kDeepestStep = 1000;
 constexpr double kLongestMs = 1e9;
 
 /// The clock counts nanoseconds, so further digits would only take room.
@@ -28,20 +29,26 @@ Json jsonOf(const RecordedStep& step) {
             {"fallback_reason", step.info.fallbackReason},
             {"multiply_adds", step.info.multiplyAdds},
             {"bytes", step.info.bytes}};
+  if (!step.name.empty()) json["name"] = step.name;
+  if (step.info.depth > 0) json["depth"] = step.info.depth;
   if (const Timing& timing = step.info.timing; timing != Timing{})
-    json["timing"] = {
-        {"renderer", timing.renderer}, {"software", timing.isSoftware}, {"total_only", timing.isTotalOnly}};
+    json["timing"] = {{"renderer", timing.renderer},
+                      {"software", timing.isSoftware},
+                      {"total_only", timing.isTotalOnly},
+                      {"sampled", timing.isSampled}};
   return json;
 }
 
 Json jsonOf(const FrameTimes& frame) {
   Json steps = Json::array();
   for (const double ms : frame.stepMs) steps.push_back(jsonOfMs(ms));
-  return {{"ms", jsonOfMs(frame.totalMs)},
-          {"warm_up", frame.isWarmUp},
-          {"dropped", frame.dropped},
-          {"stage_runs", frame.stageRuns},
-          {"step_ms", std::move(steps)}};
+  Json json{{"ms", jsonOfMs(frame.totalMs)},
+            {"warm_up", frame.isWarmUp},
+            {"dropped", frame.dropped},
+            {"stage_runs", frame.stageRuns},
+            {"step_ms", std::move(steps)}};
+  if (!frame.stepTurns.empty()) json["step_turns"] = frame.stepTurns;
+  return json;
 }
 
 [[noreturn]] void failDamaged(const std::string& cause) {
@@ -62,6 +69,7 @@ class Field {
     return require(fits, "a whole number in its range").get<int64_t>();
   }
   int count() const { return static_cast<int>(whole(0, kMostCount)); }
+  int64_t largeCount() const { return whole(0, kMostCount * kMostCount); }
   const Json& list() const { return require(value_.is_array(), "a list"); }
 
   template <typename Item>
@@ -91,20 +99,23 @@ class Field {
   const Json& value_;
 };
 
-RecordedStep stepOf(const Json& json, int64_t stages) {
+RecordedStep stepOf(const Json& json, int64_t stages, int64_t deepest) {
   RecordedStep step;
   step.info.kernel = Field(json, "kernel").text();
   step.info.backend = Field(json, "backend").text();
   step.info.fallbackReason = Field(json, "fallback_reason").text();
-  step.info.multiplyAdds = Field(json, "multiply_adds").whole(0, kMostCount * kMostCount);
-  step.info.bytes = Field(json, "bytes").whole(0, kMostCount * kMostCount);
+  step.info.multiplyAdds = Field(json, "multiply_adds").largeCount();
+  step.info.bytes = Field(json, "bytes").largeCount();
   step.nodes = Field(json, "nodes").each(&Field::text);
   step.ops = Field(json, "ops").each(&Field::text);
   step.stage = static_cast<int>(Field(json, "stage").whole(-1, stages - 1));
+  if (json.contains("name")) step.name = Field(json, "name").text();
+  if (json.contains("depth")) step.info.depth = static_cast<int32_t>(Field(json, "depth").whole(0, deepest));
   if (json.contains("timing")) {
     const Json& timing = json["timing"];
     step.info.timing = {Field(timing, "renderer").text(), Field(timing, "software").truth(),
-                        Field(timing, "total_only").truth()};
+                        Field(timing, "total_only").truth(),
+                        timing.contains("sampled") && Field(timing, "sampled").truth()};
   }
   if (step.ops.size() > step.nodes.size()) failDamaged("a step has more ops than nodes");
   return step;
@@ -118,7 +129,10 @@ RecordedPlan planOf(const Json& json) {
   plan.isFused = Field(json, "fusion").truth();
   plan.stages = Field(json, "stages").each(&Field::text);
   const Field steps(json, "steps");
-  for (const Json& step : steps.list()) plan.steps.push_back(stepOf(step, std::ssize(plan.stages)));
+  for (const Json& step : steps.list()) {
+    const int64_t deepest = plan.steps.empty() ? 0 : std::min(plan.steps.back().info.depth + 1, kDeepestStep);
+    plan.steps.push_back(stepOf(step, std::ssize(plan.stages), deepest));
+  }
   return plan;
 }
 
@@ -129,6 +143,9 @@ FrameTimes frameOf(const Json& json, const RecordedPlan& plan) {
   frame.isWarmUp = Field(json, "warm_up").truth();
   frame.dropped = Field(json, "dropped").count();
   frame.stageRuns = Field(json, "stage_runs").each(&Field::count);
+  if (json.contains("step_turns")) frame.stepTurns = Field(json, "step_turns").each(&Field::largeCount);
+  if (!frame.stepTurns.empty() && frame.stepTurns.size() != plan.steps.size())
+    failDamaged(fmt::format("a frame has {} turns for {} steps", frame.stepTurns.size(), plan.steps.size()));
   if (frame.stepMs.size() != plan.steps.size())
     failDamaged(fmt::format("a frame has {} times for {} steps", frame.stepMs.size(), plan.steps.size()));
   if (frame.stageRuns.size() != plan.stages.size())

@@ -2,7 +2,7 @@
 
 #include "core/workbench/profiling/recording.hpp"
 
-// A saved profile. docs/profiling.md describes the format.
+// A saved profile. docs/files.md describes the format.
 namespace opscope {
 
 std::string encodeProfile(const Recording& recording);

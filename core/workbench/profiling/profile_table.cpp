@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/tensor/text.hpp"
+#include "core/workbench/profiling/step_names.hpp"
 
 namespace opscope {
 namespace {
@@ -46,12 +47,20 @@ class TreeBuilder {
   std::vector<int> place(const RecordedPlan& plan) {
     std::map<std::string, int> seen;  // a node may take several steps
     std::vector<int> placed;
-    for (const RecordedStep& step : plan.steps) {
-      int parent = 0;
-      for (const std::string& name : pathOf(step, grouping_)) parent = rowFor(parent, name, 0, nullptr);
+    std::vector<int> wholes;  // the rows of the loops and branches around the step
+    for (size_t index = 0; index < plan.steps.size(); ++index) {
+      const RecordedStep& step = plan.steps[index];
       std::string key = step.label();
       for (size_t i = 0; i < step.ops.size(); ++i) key.append("\n").append(step.nodes[i]);
-      placed.push_back(rowFor(parent, key, ++seen[key], &step));
+      const int occurrence = ++seen[key];
+      if (grouping_ == Grouping::Step) {
+        wholes.resize(step.info.depth);
+        if (index + 1 < plan.steps.size() && plan.steps[index + 1].info.depth > step.info.depth)
+          wholes.push_back(wholeFor(wholes.empty() ? 0 : wholes.back(), key, occurrence, step));
+      }
+      int parent = wholes.empty() ? 0 : wholes.back();
+      for (const std::string& name : pathOf(step, grouping_)) parent = rowFor(parent, name, 0, nullptr);
+      placed.push_back(rowFor(parent, key, occurrence, &step));
     }
     return placed;
   }
@@ -63,9 +72,16 @@ class TreeBuilder {
     const auto [found, isNew] = known_.try_emplace({parent, occurrence, key}, static_cast<int>(rows_.size()));
     if (isNew) {
       rows_[parent].children.push_back(found->second);
-      rows_.push_back({.name = step ? step->label() : key, .parent = parent, .step = step});
+      rows_.push_back({.name = step ? step->shownName() : key, .parent = parent, .step = step});
     }
     return found->second;
+  }
+
+  int wholeFor(int parent, const std::string& key, int occurrence, const RecordedStep& own) {
+    const int row = rowFor(parent, key, -occurrence, nullptr);
+    rows_[row].name = nameOfWhole(own.shownName());
+    rows_[row].isWhole = true;
+    return row;
   }
 
   Grouping grouping_;
@@ -81,7 +97,7 @@ void joinLoneScopes(ProfileTable& table, std::vector<int>& baselineRows) {
   for (ProfileRow& row : table.rows) {
     int& place = moved[childCounts.size()];
     childCounts.push_back(row.children.size());
-    if (row.parent > 0 && !row.step && childCounts[row.parent] == 1) {
+    if (row.parent > 0 && !row.step && !row.isWhole && childCounts[row.parent] == 1) {
       place = moved[row.parent];
       kept[place].name.append("/").append(row.name);
       continue;
@@ -154,27 +170,6 @@ class Measurer {
     }
   }
 
-  struct Cost {
-    double ms = 0;
-    double flops = 0;
-  };
-
-  /// A step's median call times its number of calls, so that one stalled frame does not move the shares.
-  Cost costOf(size_t index) const {
-    const RecordedStep& step = recording_.plan->steps[index];
-    std::vector<double> callMs;
-    double calls = 0;
-    for (const FrameTimes* frame : frames_) {
-      if (frame->stepMs[index] < 0) continue;
-      const int runs = step.stage < 0 ? 1 : std::max(frame->stageRuns[step.stage], 1);
-      callMs.push_back(frame->stepMs[index] / runs);
-      calls += runs;
-    }
-    if (callMs.empty()) return {};
-    std::ranges::sort(callMs);
-    return {percentile(callMs, 0.5) * calls, 2 * static_cast<double>(step.info.multiplyAdds) * calls};
-  }
-
   static void count(RowFigures& figures, const StepInfo& step) {
     constexpr int64_t kMost = INT64_MAX / 2;  // a file may claim anything
     figures.backend = ++figures.steps == 1 || figures.backend == step.backend ? step.backend : "mixed";
@@ -184,19 +179,26 @@ class Measurer {
   }
 
   void addCosts() {
-    std::vector<Cost> costs(rows_.size());
+    const std::vector<StepCost> costs = costsOf(recording_);
+    std::vector<double> flops(rows_.size());
     for (size_t step = 0; step < rowOfStep_.size(); ++step) {
-      const Cost cost = costOf(step);
+      const StepCost& cost = costs[step];
+      const StepInfo& info = recording_.plan->steps[step].info;
       for (int row = rowOfStep_[step]; row >= 0; row = rows_[row].parent) {
-        costs[row].ms += cost.ms;
-        costs[row].flops += cost.flops;
-        count(rows_[row].*side_, recording_.plan->steps[step].info);
+        RowFigures& figures = rows_[row].*side_;
+        // A loop's own step is the first in it.
+        if (figures.steps == 0 && (rows_[row].step || rows_[row].isWhole))
+          std::tie(figures.runs, figures.turns) = std::tie(cost.runs, cost.turns);
+        figures.ms += std::max(cost.ms, 0.0);
+        flops[row] += 2 * static_cast<double>(info.multiplyAdds) * cost.runs * cost.turns;
+        count(figures, info);
       }
     }
     for (size_t row = 0; row < rows_.size(); ++row) {
-      if (costs[row].ms <= 0) continue;
-      (rows_[row].*side_).share = costs[row].ms / costs.front().ms;
-      (rows_[row].*side_).gflops = 1e-6 * costs[row].flops / costs[row].ms;
+      RowFigures& figures = rows_[row].*side_;
+      if (figures.ms <= 0) continue;
+      figures.share = figures.ms / (rows_.front().*side_).ms;
+      figures.gflops = 1e-6 * flops[row] / figures.ms;
     }
   }
 
@@ -219,7 +221,7 @@ void findSlowestSteps(ProfileTable& table) {
 void addOutline(const ProfileTable& table, const ProfileRow& parent, int depth, std::vector<OutlineRow>& outline) {
   for (const int child : parent.children) {
     const ProfileRow& row = table.rows[child];
-    if (row.step && depth > 0) continue;
+    if (row.step && depth > 0 && !parent.isWhole) continue;
     outline.push_back({&row, depth});
     addOutline(table, row, depth + 1, outline);
   }

@@ -11,12 +11,15 @@ enum class Grouping : uint8_t { Step, Op, Scope };
 /// What one recording says about a step, or about a set of steps.
 struct RowFigures {
   int steps = 0;
+  double ms = 0;    ///< the sum of its steps' StepCost::ms
+  double runs = 0;  ///< as in StepCost, of a step or a loop; 0 for any other set of steps
+  double turns = 0;
   int frames = 0;  ///< those in which it ran. The percentiles are over these.
   double medianMs = 0;
   double p5Ms = 0;
   double p95Ms = 0;
   double warmUpMs = -1;  ///< on the first warm-up frame in which it ran
-  double share = 0;      ///< of all steps' time over all frames, from 0 to 1
+  double share = 0;      ///< of all steps' `ms`, from 0 to 1
   double gflops = 0;
   int64_t multiplyAdds = 0;
   int64_t bytes = 0;
@@ -28,8 +31,9 @@ struct ProfileRow {
   std::string name;
   int parent = -1;
   std::vector<int> children;           ///< the largest share first
-  const RecordedStep* step = nullptr;  ///< null for an op kind or a scope
+  const RecordedStep* step = nullptr;  ///< null for an op kind, a scope, or a whole loop or branch
   int slowestStep = -1;                ///< its own, or the slowest below it; -1 where only the baseline has any
+  bool isWhole = false;                ///< a loop or a branch, over its own step and those inside it
   RowFigures now;
   RowFigures before;
 };
@@ -46,7 +50,21 @@ struct ProfileTable {
 /// A step of the baseline shares a row with the step that covers the same nodes, and has its own where there is none.
 ProfileTable tabulate(Recording recording, Grouping grouping, std::optional<Recording> baseline = {});
 
-enum class ProfileColumn : uint8_t { Name, Time, Before, Change, Share, Spread, Rate, Bytes, Backend, WarmUp, Node };
+enum class ProfileColumn : uint8_t {
+  Name,
+  Time,
+  Before,
+  Change,
+  Share,
+  Runs,
+  Spread,
+  Rate,
+  Bytes,
+  Backend,
+  WarmUp,
+  Ops,
+  Node
+};
 
 /// In the order of the enum. Before and Change are there only with a baseline.
 std::vector<ProfileColumn> columnsOf(const ProfileTable& table);
@@ -59,7 +77,7 @@ struct OutlineRow {
   const ProfileRow* row;
   int depth;
 };
-/// The table as a list: the steps, the op kinds, or each scope followed by those inside it.
+/// The table as a list: the op kinds, or each step, loop or scope followed by those inside it.
 std::vector<OutlineRow> outlineOf(const ProfileTable& table);
 
 }  // namespace opscope

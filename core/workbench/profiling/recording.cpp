@@ -9,16 +9,10 @@
 #include "core/runtime/timing_note.hpp"
 #include "core/runtime/workers.hpp"
 #include "core/tensor/text.hpp"
+#include "core/workbench/profiling/step_names.hpp"
 
 namespace opscope {
 namespace {
-
-int stageOf(const Document& document, const std::vector<NodeId>& nodes) {
-  for (int i = 0; !nodes.empty() && i < std::ssize(document.sections); ++i) {
-    if (nodes.front() < document.sections[i].firstNode + document.sections[i].nodeCount) return i;
-  }
-  return -1;
-}
 
 RecordedStep describe(const Document& document, const StepInfo& info) {
   const Graph& graph = *document.graph;
@@ -76,22 +70,25 @@ std::vector<const FrameTimes*> Recording::measuredFrames() const {
   return measured;
 }
 
-Recorder::Recorder(const Document& document, const std::vector<StepInfo>& steps, const RunSettings& settings,
-                   size_t capacity)
+TimeRecorder::TimeRecorder(const Document& document, const std::vector<StepInfo>& steps, const RunSettings& settings,
+                           size_t capacity)
     : capacity_(capacity), hasRun_(steps.size()) {
   RecordedPlan plan{.title = document.title,
                     .backend = settings.backend == "auto" ? backendNames().front() : settings.backend,
                     .threads = settings.threads > 0 ? settings.threads : Workers::coreCount(),
                     .isFused = settings.fuse};
   for (const Section& section : document.sections) plan.stages.push_back(section.name);
-  for (const StepInfo& step : steps) plan.steps.push_back(describe(document, step));
+  for (size_t index = 0; std::string & name : nameSteps(document, steps))
+    plan.steps.emplace_back(describe(document, steps[index++])).name = std::move(name);
   recording_.plan = std::make_shared<const RecordedPlan>(std::move(plan));
 }
 
-void Recorder::add(FrameTimes frame) {
+void TimeRecorder::add(FrameTimes frame) {
   frame.stepMs.resize(hasRun_.size(), -1);
   frame.stageRuns.resize(recording_.plan->stages.size(), 1);
   for (size_t step = 0; step < hasRun_.size(); ++step) {
+    // A branch that was not taken, or a loop of no turns.
+    if (frame.stepMs[step] == 0 && recording_.plan->steps[step].info.depth > 0) frame.stepMs[step] = -1;
     if (frame.stepMs[step] < 0 || hasRun_[step]) continue;
     hasRun_[step] = true;
     frame.isWarmUp = true;
@@ -105,7 +102,7 @@ void Recorder::add(FrameTimes frame) {
 Recording recordingOf(const Document& document, const Profile& profile, const RunSettings& settings) {
   std::vector<StepInfo> steps(profile.steps.size());
   std::ranges::transform(profile.steps, steps.begin(), &StepProfile::info);
-  Recorder recorder(document, steps, settings, profile.frames.size());
+  TimeRecorder recorder(document, steps, settings, profile.frames.size());
   for (const FrameTimes& frame : profile.frames) recorder.add(frame);
   return recorder.recording();
 }
@@ -122,6 +119,38 @@ std::vector<StepInfo> stepsIn(const Graph& graph, const RecordedPlan& plan) {
   return steps;
 }
 
+std::vector<StepCost> costsOf(const Recording& recording) {
+  const std::vector<const FrameTimes*> frames = recording.measuredFrames();
+  std::vector<StepCost> costs(recording.plan->steps.size());
+  std::vector<double> runMs;
+  for (size_t step = 0; step < costs.size(); ++step) {
+    const int stage = recording.plan->steps[step].stage;
+    double runs = 0;
+    double turns = 0;
+    runMs.clear();
+    for (const FrameTimes* frame : frames) {
+      if (frame->stepMs[step] < 0) continue;
+      const int runsNow = stage < 0 ? 1 : std::max(frame->stageRuns[stage], 1);
+      runMs.push_back(frame->stepMs[step] / runsNow);
+      runs += runsNow;
+      turns += frame->stepTurns.empty() ? runsNow : static_cast<double>(frame->stepTurns[step]);
+    }
+    if (runMs.empty()) continue;
+    std::ranges::sort(runMs);
+    const double runsPerFrame = runs / static_cast<double>(frames.size());
+    costs[step] = {percentile(runMs, 0.5) * runsPerFrame, runsPerFrame, turns / runs};
+  }
+  return costs;
+}
+
+std::string statisticText(const Recording& recording) {
+  const auto count = std::ranges::count_if(recording.frames, [](const auto& frame) { return !frame->isWarmUp; });
+  const bool isPipeline = !recording.plan->stages.empty();
+  if (count == 0) return isPipeline ? "first frame, not warmed up" : "one run, not warmed up";
+  if (count == 1) return isPipeline ? "one frame" : "one run";
+  return isPipeline ? fmt::format("median per frame, last {} frames", count) : fmt::format("median of {} runs", count);
+}
+
 FrameSummary summariseFrames(const Recording& recording) {
   std::vector<const FrameTimes*> frames = recording.measuredFrames();
   if (frames.empty()) return {};
@@ -132,8 +161,7 @@ FrameSummary summariseFrames(const Recording& recording) {
   FrameSummary summary{.minMs = totals.front(),
                        .p50Ms = percentile(totals, 0.5),
                        .p95Ms = percentile(totals, 0.95),
-                       .warmUpMs = first.isWarmUp ? first.totalMs : -1,
-                       .typical = frames[(frames.size() - 1) / 2]};
+                       .warmUpMs = first.isWarmUp ? first.totalMs : -1};
   for (const FrameTimes* frame : frames) {
     if (frame->isWarmUp) continue;
     ++summary.frames;

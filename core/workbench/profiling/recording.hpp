@@ -13,11 +13,13 @@ struct RecordedStep {
   std::vector<std::string> nodes;  ///< names: first those that run, then those that were folded into it
   std::vector<std::string> ops;    ///< of the nodes that run
   int stage = -1;
+  std::string name;  ///< from nameSteps; empty in a file that has none
 
-  /// Its ops, but the one word for a loop or a branch, which covers all the nodes inside it. Never empty.
+  /// Its ops, but the one word for a loop or a branch, whose nodes are plumbing. Never empty.
   std::vector<std::string> shownOps() const;
   /// "Conv2D + Relu"
   std::string label() const;
+  std::string shownName() const { return name.empty() ? label() : name; }
 };
 
 struct RecordedPlan {
@@ -40,9 +42,10 @@ struct Recording {
 };
 
 /// Keeps the newest frames of one plan, and its warm-up.
-class Recorder {
+class TimeRecorder {
  public:
-  Recorder(const Document& document, const std::vector<StepInfo>& steps, const RunSettings& settings, size_t capacity);
+  TimeRecorder(const Document& document, const std::vector<StepInfo>& steps, const RunSettings& settings,
+               size_t capacity);
 
   /// A frame is also a warm-up where any step runs in it for the first time.
   void add(FrameTimes frame);
@@ -59,6 +62,20 @@ Recording recordingOf(const Document& document, const Profile& profile, const Ru
 /// The plan's steps with the ids of their running nodes in this graph, found by name. Those that it lacks are left out.
 std::vector<StepInfo> stepsIn(const Graph& graph, const RecordedPlan& plan);
 
+/// The one statistic of a step, which every view shows.
+struct StepCost {
+  /// For each frame: its median run, times its runs in a mean frame. So the times of steps add up, a stage that runs on
+  /// one frame in six counts a sixth, and a stalled frame moves nothing. Negative where it never ran.
+  double ms = -1;
+  double runs = 0;   ///< in a mean frame
+  double turns = 1;  ///< in each of those runs: of a loop, or of a step inside one
+};
+
+/// By step, over the frames that count.
+std::vector<StepCost> costsOf(const Recording& recording);
+/// What `costsOf` is taken over: "median of 50 runs".
+std::string statisticText(const Recording& recording);
+
 struct FrameSummary {
   int frames = 0;  ///< 0 where there has been only the warm-up, which the times are then of
   double minMs = 0;
@@ -66,7 +83,6 @@ struct FrameSummary {
   double p95Ms = 0;
   double warmUpMs = -1;  ///< of the first frame; negative where none is recorded
   int64_t dropped = 0;
-  const FrameTimes* typical = nullptr;  ///< the frame nearest to the median
 };
 
 FrameSummary summariseFrames(const Recording& recording);

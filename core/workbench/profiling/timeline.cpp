@@ -23,6 +23,15 @@ Timeline timelineOf(const RecordedPlan& plan, const FrameTimes& frame) {
   return timeline;
 }
 
+FrameTimes typicalFrame(const Recording& recording) {
+  FrameTimes frame{.stageRuns = std::vector<int>(recording.plan->stages.size(), 1)};
+  for (const StepCost& cost : costsOf(recording)) {
+    frame.stepMs.push_back(cost.ms);
+    frame.totalMs += std::max(cost.ms, 0.0);
+  }
+  return frame;
+}
+
 std::string stageLabel(const RecordedPlan& plan, const FrameTimes& frame, int stage) {
   const int runs = frame.stageRuns[stage];
   return runs > 1 ? plan.stages[stage] + " ×" + std::to_string(runs) : plan.stages[stage];

@@ -18,6 +18,8 @@ struct Timeline {
 };
 
 Timeline timelineOf(const RecordedPlan& plan, const FrameTimes& frame);
+/// No real frame, but one in which each step takes the time that `costsOf` gives it.
+FrameTimes typicalFrame(const Recording& recording);
 /// "landmarks", or "landmarks ×2" where the frame ran it twice.
 std::string stageLabel(const RecordedPlan& plan, const FrameTimes& frame, int stage);
 /// For each step, the colour that the graph gives its first op, or a layer's where it covers one.

@@ -1,2 +1,3 @@
-opscope_library(workbench_repair USES catalog formats framework graph rewrite runtime tensor workbench_checking
-                workbench_engine workbench_files workbench_pipelines workbench_running workbench_trying)
+opscope_library(workbench_repair USES catalog convert formats framework graph lower rewrite runtime tensor
+                workbench_checking workbench_engine workbench_files workbench_pipelines workbench_running
+                workbench_trying)

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <set>
 
+#include "core/graph/reach.hpp"
 #include "core/tensor/error.hpp"
 #include "core/workbench/running/model_run.hpp"
 
@@ -51,6 +52,31 @@ const Repair* lastRepair(const Edits& edits) {
   return nullptr;
 }
 
+/// By node: whether it is one of these, or reads them by way of any others.
+std::vector<bool> reachedFrom(const Graph& graph, std::vector<NodeId> open) {
+  std::vector<std::vector<NodeId>> readers(graph.nodes.size());
+  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
+    for (const TensorRef input : graph.node(id).inputs) {
+      if (input) readers[input.node].push_back(id);
+    }
+  }
+  std::vector<bool> isReached(graph.nodes.size());
+  while (!open.empty()) {
+    const NodeId id = open.back();
+    open.pop_back();
+    if (isReached[id]) continue;
+    isReached[id] = true;
+    open.insert(open.end(), readers[id].begin(), readers[id].end());
+  }
+  return isReached;
+}
+
+std::vector<NodeId> nodesOf(const std::vector<Endpoint>& endpoints) {
+  std::vector<NodeId> nodes(endpoints.size());
+  std::ranges::transform(endpoints, nodes.begin(), [](const Endpoint& end) { return end.tensor.node; });
+  return nodes;
+}
+
 }  // namespace
 
 void rewriteModel(Edit& edit, RepairRequest request, const std::string& newTitle, const std::stop_token& stop) {
@@ -58,7 +84,11 @@ void rewriteModel(Edit& edit, RepairRequest request, const std::string& newTitle
   addGivenShapes(*edit.before, request.tensors);
   edit.repair = repairModel(edit.before->graph, request, stop);
   const Repair& repair = *edit.repair;
-  const bool isChanged = isCut || !repair.changes.empty() || repair.graph->fileType != repair.original->fileType;
+  // Some runtimes want a kernel even for a node that nothing reads, so dropping it is a repair.
+  const bool isMendedByPruning = repair.report && repair.report->verdict == Verdict::Runs &&
+                                 repair.graph->nodes.size() < repair.original->nodes.size();
+  const bool isChanged =
+      isCut || isMendedByPruning || !repair.changes.empty() || repair.graph->fileType != repair.original->fileType;
   if (!repair.refusal.empty() || !isChanged || repair.proof.isDisproved()) return;
   edit.after = std::make_shared<const Document>(
       Document{.title = newTitle,
@@ -147,6 +177,36 @@ std::vector<std::string> usedTensorsOf(const Graph& graph, NodeId node) {
   names.reserve(used.size());
   for (const TensorRef tensor : used) names.push_back(tensorName(graph, tensor));
   return names;
+}
+
+RepairRequest startingAfter(const Graph& graph, const std::vector<NodeId>& nodes) {
+  RepairRequest request{.dropDebugOps = false};
+  std::vector<TensorRef> operands;
+  for (const NodeId node : nodes) std::ranges::copy(graph.node(node).inputs, std::back_inserter(operands));
+  std::vector<bool> isDropped(graph.nodes.size());
+  markBehind(graph, std::move(operands), Edges::Data, isDropped);
+  for (const NodeId node : nodes) {
+    if (isDropped[node]) continue;
+    for (const std::string& name : usedTensorsOf(graph, node)) request.tensors.inputs.push_back({.name = name});
+  }
+  return request;
+}
+
+RepairRequest endingBefore(const Graph& graph, const std::vector<NodeId>& nodes) {
+  const std::vector<bool> isDropped = reachedFrom(graph, nodes);
+  const std::vector<bool> isFed = reachedFrom(graph, nodesOf(graph.inputs));
+  const std::vector<bool> isNeeded = neededNodes(graph, Edges::Data);
+  std::set<TensorRef> ends;
+  for (const Endpoint& output : graph.outputs) ends.insert(output.tensor);
+  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
+    if (isDropped[id] && isNeeded[id]) ends.insert(graph.node(id).inputs.begin(), graph.node(id).inputs.end());
+  }
+  RepairRequest request{.dropDebugOps = false};
+  for (const TensorRef end : ends) {
+    if (end && !isDropped[end.node] && isFed[end.node] && !graph.node(end.node).isPlaceholder())
+      request.tensors.outputs.push_back(tensorName(graph, end));
+  }
+  return request;
 }
 
 }  // namespace opscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workbench/repair/repairing.hpp"
+#include "core/workbench/repair/pipeline_repair.hpp"
 
 namespace opscope {
 
@@ -38,5 +38,9 @@ std::vector<std::string> sourcesOf(const Edits& edits);
 
 /// The names of the node's tensors that are read, or else of its first.
 std::vector<std::string> usedTensorsOf(const Graph& graph, NodeId node);
+/// Keeps what comes after these nodes, whose results become inputs.
+RepairRequest startingAfter(const Graph& graph, const std::vector<NodeId>& nodes);
+/// Keeps what does not need these nodes. It names no outputs where only inputs and constants would remain.
+RepairRequest endingBefore(const Graph& graph, const std::vector<NodeId>& nodes);
 
 }  // namespace opscope

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "core/catalog/catalog.hpp"
 #include "core/formats/disk_folder.hpp"
@@ -14,23 +15,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Hands each file over when it is read, so that a large model is not in memory twice.
 class MemoryFolder final : public Folder {
  public:
-  explicit MemoryFolder(const std::vector<WrittenFile>& files) : files_(files) {}
-
-  bool contains(const std::string& name) const override {
-    return std::ranges::count(files_, name, &WrittenFile::name) > 0;
+  explicit MemoryFolder(std::vector<WrittenFile> files) {
+    for (WrittenFile& file : files) {
+      const auto bytes = std::make_shared<const std::string>(std::move(file.bytes));
+      files_[file.name] = {bytes, bytes};
+    }
   }
 
+  bool contains(const std::string& name) const override { return files_.contains(name); }
+
   Blob read(const std::string& name) const override {
-    const auto file = std::ranges::find(files_, name, &WrittenFile::name);
-    if (file == files_.end()) fail("'{}' was not written", name);
-    const auto copy = std::make_shared<const std::string>(file->bytes);
-    return {std::as_bytes(std::span(*copy)), copy};
+    const auto bytes = contains(name) ? files_[name].whileUsed.lock() : nullptr;
+    if (!bytes) fail("'{}' was not written", name);
+    files_[name].untilRead.reset();
+    return {std::as_bytes(std::span(*bytes)), bytes};
   }
 
  private:
-  const std::vector<WrittenFile>& files_;
+  struct Held {
+    std::shared_ptr<const std::string> untilRead;
+    std::weak_ptr<const std::string> whileUsed;
+  };
+
+  mutable std::map<std::string, Held> files_;
 };
 
 const Writer* writerOfEnding(const std::string& path) {
@@ -122,9 +132,16 @@ const Writer& writerFor(const std::string& path) {
   fail("opscope writes no model that can be saved as '{}'", path);
 }
 
-Graph readBack(const std::vector<WrittenFile>& files) {
-  const MemoryFolder folder(files);
-  return readModel({.name = files.at(0).name, .content = folder.read(files[0].name), .folder = &folder});
+Graph readBack(std::vector<WrittenFile> files) {
+  const std::string name = files.at(0).name;
+  const MemoryFolder folder(std::move(files));
+  return readModel({.name = name, .content = folder.read(name), .folder = &folder});
+}
+
+size_t hashOf(const std::vector<WrittenFile>& files) {
+  size_t hash = 0;
+  for (const WrittenFile& file : files) hash = hash * 31 + std::hash<std::string>{}(file.bytes);
+  return hash;
 }
 
 std::vector<std::string> filesInTheWay(const std::vector<WrittenFile>& files, const Destination& destination) {

@@ -7,7 +7,9 @@ namespace opscope {
 /// The writer of the files that end as the path does, or else the first whose models are folders.
 const Writer& writerFor(const std::string& path);
 /// Opens written files as a user would, without a disk.
-Graph readBack(const std::vector<WrittenFile>& files);
+Graph readBack(std::vector<WrittenFile> files);
+/// Of their contents. It tells files apart within one run of the program.
+size_t hashOf(const std::vector<WrittenFile>& files);
 
 struct Destination {
   std::string path;                 ///< a folder; for one model, also its main file, such as model.json

@@ -6,11 +6,14 @@
 
 #include "core/framework/dialect.hpp"
 #include "core/graph/reach.hpp"
+#include "core/lower/analysis.hpp"
 #include "core/runtime/node_error.hpp"
 #include "core/tensor/difference.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
+#include "core/workbench/engine/backends.hpp"
 #include "core/workbench/trying/output_traits.hpp"
+#include "core/workbench/trying/own_rounding.hpp"
 
 namespace opscope {
 namespace {
@@ -37,23 +40,25 @@ Tensor randomLike(const Tensor& like, const Noise& noise, std::mt19937& random) 
   return values.converted(like.dtype());
 }
 
-/// Any size will do for a proof, so a model with open sizes needs no --shape.
-RunRequest withLikelySizes(const Graph& graph, RunRequest request) {
+DeclaredShape likelyShape(DeclaredShape shape) {
   constexpr int64_t kLikelySize = 128;
-  const std::vector<bool> isNeeded = neededNodes(graph, Edges::Data);
-  for (const Endpoint& input : graph.inputs) {
-    const Node& node = graph.node(input.tensor.node);
-    const bool isGiven = std::ranges::any_of(request.inputs, [&](const InputChoice& choice) {
-      return (choice.shape || !choice.file.empty()) && findTensor(graph, choice.name) == input.tensor;
-    });
-    if (isGiven || !isNeeded[input.tensor.node] || !node.isPlaceholder()) continue;
-    DeclaredShape shape = node.outputs.at(0).shape;
-    if (!shape || isFullyKnown(*shape)) continue;
-    if (shape->front() < 0) shape->front() = 1;
-    std::ranges::replace(*shape, -1, kLikelySize);
-    request.inputs.push_back({.name = input.key.empty() ? node.name : input.key, .shape = shape});
+  if (!shape || shape->empty()) return shape;
+  if (shape->front() < 0) shape->front() = 1;
+  std::ranges::replace(*shape, -1, kLikelySize);
+  return shape;
+}
+
+/// The shape of a tensor of the original, so that a cut tensor fits the inputs that remain beside it.
+std::optional<Shape> shapeWithin(const Graph& original, TensorRef tensor, const RunRequest& request) {
+  std::vector<LowerInput> inputs = assumedInputs(original);
+  for (LowerInput& input : inputs) {
+    input.shape = likelyShape(original.node(input.tensor.node).outputs[0].shape);
+    for (const InputChoice& choice : request.inputs) {
+      if (choice.shape && findTensor(original, choice.name) == input.tensor) input.shape = choice.shape;
+    }
   }
-  return request;
+  const std::vector<Fact> facts = analyse(original, inputs, {tensor}, constantEvaluator()).nodeFacts[tensor.node];
+  return tensor.port < std::ssize(facts) ? facts[tensor.port].shape : std::nullopt;
 }
 
 /// A model that is planned when it is first run, so that a failure to plan is a failure of that run.
@@ -151,7 +156,7 @@ class Prover {
       return trial;
     }
     try {
-      judge(trial, wanted, now.run(inputs, stop_));
+      judge(trial, wanted, now.run(inputs, stop_), {subject_.original, bound_, inputs, stop_});
     } catch (const Error& error) {
       // A real runtime's host that crashes or hangs says nothing about the model.
       const bool isHostsFault = trial.backend != kOurBackend && dynamic_cast<const NodeError*>(&error) == nullptr;
@@ -162,7 +167,8 @@ class Prover {
     return trial;
   }
 
-  void judge(Trial& trial, const std::vector<Tensor>& wanted, const std::vector<Tensor>& got) const {
+  void judge(Trial& trial, const std::vector<Tensor>& wanted, const std::vector<Tensor>& got,
+             OwnRounding rounding) const {
     const Compared compared = trial.input == kPattern ? Compared::All : Compared::WhereExpectedIsFinite;
     trial.outcome = Outcome::Agrees;
     bool hasEvidence = false;
@@ -173,7 +179,7 @@ class Prover {
       if (!difference.agrees() && hasBehind(subject_.original, output, &Dialect::isRandom)) continue;
       trial.largestDifference = std::max(trial.largestDifference, difference.largest);
       hasEvidence = hasEvidence || saysSomething(wanted[i]);
-      if (difference.agrees()) continue;
+      if (difference.agrees() || rounding.explains(i, difference)) continue;
       differing.push_back(bound_.fetchNames[i]);
       const bool mayBeTie = hasBehind(subject_.original, output, &Dialect::makesChoice);
       trial.outcome = std::max(trial.outcome, mayBeTie ? Outcome::Tie : Outcome::Differs);
@@ -294,10 +300,31 @@ std::vector<std::string> Proof::lines() const {
   return lines;
 }
 
+RunRequest withLikelySizes(const ProofSubject& subject) {
+  const Graph& graph = subject.rewritten;
+  RunRequest request = subject.request;
+  const std::vector<bool> isNeeded = neededNodes(graph, Edges::Data);
+  for (const Endpoint& input : graph.inputs) {
+    const Node& node = graph.node(input.tensor.node);
+    const std::string name = input.key.empty() ? tensorName(graph, input.tensor) : input.key;
+    const TensorRef old = findTensor(subject.original, name);
+    const bool isGiven = std::ranges::any_of(request.inputs, [&](const InputChoice& choice) {
+      return (choice.shape || !choice.file.empty()) && findTensor(subject.original, choice.name) == old;
+    });
+    if (isGiven || !isNeeded[input.tensor.node] || !node.isPlaceholder()) continue;
+    const DeclaredShape& declared = node.outputs.at(0).shape;
+    if (declared && isFullyKnown(*declared)) continue;
+    DeclaredShape shape;
+    if (!subject.original.node(old.node).isPlaceholder()) shape = shapeWithin(subject.original, old, subject.request);
+    if (!shape) shape = likelyShape(declared);
+    if (shape) request.inputs.push_back({.name = name, .shape = shape});
+  }
+  return request;
+}
+
 Proof prove(const ProofSubject& subject, const std::stop_token& stop) {
   BoundRequest bound;
-  const auto error =
-      errorOf([&] { bound = bindRequest(subject.original, withLikelySizes(subject.rewritten, subject.request)); });
+  const auto error = errorOf([&] { bound = bindRequest(subject.original, withLikelySizes(subject)); });
   if (error) {
     const bool hasFile =
         std::ranges::any_of(subject.request.inputs, [](const InputChoice& choice) { return !choice.file.empty(); });

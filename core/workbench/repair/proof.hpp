@@ -58,6 +58,9 @@ struct ProofSubject {
   const Runtime* runtime = nullptr;  ///< the real `target`, where there is one
 };
 
+/// The request, with a size for each that it leaves open. Any size will do for a proof.
+RunRequest withLikelySizes(const ProofSubject& subject);
+
 /// Runs both models on the fixed pattern and on seeded random inputs.
 Proof prove(const ProofSubject& subject, const std::stop_token& stop = {});
 

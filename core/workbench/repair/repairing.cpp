@@ -1,16 +1,17 @@
 #include "core/workbench/repair/repairing.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <utility>
 
+#include "core/catalog/catalog.hpp"
 #include "core/formats/reading.hpp"
 #include "core/framework/dialect.hpp"
 #include "core/graph/reach.hpp"
 #include "core/rewrite/surgery.hpp"
-#include "core/tensor/error.hpp"
+#include "core/runtime/node_error.hpp"
 #include "core/workbench/checking/asked_part.hpp"
 #include "core/workbench/engine/backends.hpp"
-#include "core/workbench/pipelines/pipeline.hpp"
+#include "core/workbench/engine/converting.hpp"
 #include "core/workbench/trying/seen_report.hpp"
 
 namespace opscope {
@@ -18,9 +19,9 @@ namespace {
 
 using SharedGraph = std::shared_ptr<const Graph>;
 
-SharedGraph shared(Graph graph) { return std::make_shared<const Graph>(std::move(graph)); }
+constexpr int64_t kLargeModelBytes = int64_t{256} << 20;
 
-bool isFault(const Finding& finding) { return verdictOf(finding.kind) >= Verdict::Suspect; }
+SharedGraph shared(Graph graph) { return std::make_shared<const Graph>(std::move(graph)); }
 
 ModelCost costOf(const Graph& graph) {
   const std::vector<bool> isNeeded = neededNodes(graph, Edges::All);
@@ -34,16 +35,20 @@ ModelCost costOf(const Graph& graph) {
   return cost;
 }
 
-/// The target's, or else the model's own.
-const Dialect& dialectOfResult(const Graph& graph, const RepairRequest& request) {
-  const Dialect* wanted = request.target ? request.target->family->dialect() : nullptr;
-  return wanted != nullptr ? *wanted : *graph.dialect;
+std::string conversionNote(const Graph& from, const Graph& to) {
+  return fmt::format("Converted it from {} to {}.", from.formatName(), to.formatName());
 }
 
-/// Empty where the model can be rewritten for the target.
-std::string refusalOf(const Graph& graph, const RepairRequest& request) {
-  const std::string own = graph.dialect->whyNotMadeFrom(*graph.dialect);
-  return own.empty() ? dialectOfResult(graph, request).whyNotMadeFrom(*graph.dialect) : own;
+/// The target's, or else the model's own. Where the request's writer is for other ops than the model's, that writer's.
+const Dialect& dialectOfResult(const Graph& graph, const RepairRequest& request) {
+  for (const Framework* framework : frameworks()) {
+    for (const Dialect* dialect : framework->dialects()) {
+      const bool isAsked = request.writer != nullptr && dialect->writer() == request.writer;
+      if (isAsked && &dialect->vocabulary() != &graph.dialect->vocabulary()) return *dialect;
+    }
+  }
+  const Dialect* wanted = request.target ? request.target->family->dialect() : nullptr;
+  return wanted != nullptr ? *wanted : *graph.dialect;
 }
 
 /// A graph on its way. Node ids change from step to step, so the request is looked up in it by names.
@@ -56,7 +61,7 @@ class Draft {
     for (const Endpoint& input : graph->inputs) {
       const std::string name = tensorName(*graph, input.tensor);
       const bool isRenamed = std::ranges::count(original.nodes, graph->node(input.tensor.node).name, &Node::name) == 0;
-      if (isRenamed)
+      if (isRenamed && !input.key.empty())
         notes.push_back(fmt::format("The input '{}' is now '{}', since its node has other outputs.", input.key, name));
     }
     for (const InputChoice& choice : request.tensors.inputs) {
@@ -73,16 +78,31 @@ class Draft {
   /// Before a conversion, which may refuse what lies on a branch that is never taken.
   void foldBranches() { take(rewrite::ruleBookOf(*graph).foldBranches(*graph, constantEvaluator())); }
 
+  /// By way of the program, which folds all that can be folded. The whole of the result is then repaired.
+  void translateTo(const Dialect& dialect) {
+    const bool isForTarget = request_->target && request_->target->family->dialect() == &dialect;
+    const NamedTarget target =
+        isForTarget ? *request_->target : findTarget(targetFamilies(), dialect.usualTargets().at(0));
+    if (request_->fixShapes) fixShapes();
+    convert::Converted result = convert::converted(
+        *graph, dialect, target,
+        {.evaluator = constantEvaluator(), .likelyInputs = lowerInputsOf(*graph, shapes_), .stop = stop_});
+    notes.push_back(conversionNote(*graph, result.graph));
+    std::ranges::move(result.notes, std::back_inserter(notes));
+    graph = shared(std::move(result.graph));
+    chosenNames_.clear();
+  }
+
   void prepareFor(const Writer& writer) {
     Graph prepared = writer.prepare(*graph);
-    if (prepared.fileType != graph->fileType)
-      notes.push_back(fmt::format("Converted the {} to a {}.", graph->formatName(), prepared.formatName()));
+    if (prepared.fileType != graph->fileType) notes.push_back(conversionNote(*graph, prepared));
     const bool isTranslated = prepared.dialect != graph->dialect;
     graph = shared(std::move(prepared));
     if (isTranslated) take(rewrite::ruleBookOf(*graph).foldWeights(graph, settings({})));
   }
 
   void simplify() {
+    if (graph->dialect->repairRules() == nullptr) return;
     const rewrite::RuleBook& rules = rewrite::ruleBookOf(*graph);
     if (request_->dropDebugOps && hasWork()) take(rules.dropDebugOps(*graph, chosenNodes()));
     if (request_->fixShapes) fixShapes();
@@ -93,7 +113,8 @@ class Draft {
   void fixShapes() { take(rewrite::fixInputShapes(*graph, lowerInputsOf(*graph, shapes_))); }
 
   void repair() {
-    if (hasWork()) take(rewrite::repair(graph, *request_->target->target, settings(chosenNodes())));
+    if (hasWork() && graph->dialect->repairRules() != nullptr)
+      take(rewrite::repair(graph, *request_->target->target, settings(chosenNodes())));
   }
 
   TargetReport report() const {
@@ -137,6 +158,7 @@ class Draft {
     if (stop_.stop_requested()) throw Cancelled();
     graph = shared(rewrite::pruned(step.graph));
     std::ranges::move(step.changes, std::back_inserter(changes));
+    std::ranges::move(step.notes, std::back_inserter(notes));
   }
 
   const RepairRequest* request_;
@@ -182,12 +204,44 @@ Repair refused(const SharedGraph& graph, const RepairRequest& request, std::stri
   return repair;
 }
 
-Proof proofOf(const Repair& repair, const Graph& written, const std::stop_token& stop) {
-  const RepairRequest& request = repair.request;
-  ProofSubject subject{*repair.original, *repair.graph, written, request.tensors};
+/// Adds what a failed conversion found. `blamed` are nodes of `tried`.
+Repair unconverted(Repair refusal, const Graph& tried, const std::vector<NodeId>& blamed) {
+  refusal.isComplete = false;
+  refusal.needsShapes =
+      !blamed.empty() && std::ranges::all_of(blamed, [&](NodeId id) { return tried.node(id).isPlaceholder(); });
+  for (const NodeId id : blamed) {
+    if (std::ranges::count(refusal.refusedOps, tried.node(id).op) == 0) refusal.refusedOps.push_back(tried.node(id).op);
+  }
+  if (!refusal.report) return refusal;
+  // Advice to convert it would lead back here.
+  for (Finding& finding : refusal.report->findings) {
+    if (finding.kind == FindingKind::UnsupportedFormat)
+      std::erase_if(finding.remedies, [](const Remedy& remedy) { return remedy.kind == Remedy::Kind::Fix; });
+  }
+  return refusal;
+}
+
+/// The request's inputs, under the names that they have in the repair's graph.
+RunRequest renamedInputs(const Repair& repair, const RunRequest& request) {
+  RunRequest inputs{.inputs = request.inputs, .pixels = request.pixels};
+  for (InputChoice& choice : inputs.inputs) {
+    const std::string name = tensorName(*repair.original, findTensor(*repair.original, choice.name));
+    choice.name = tensorName(*repair.graph, findTensor(*repair.graph, name));
+  }
+  return inputs;
+}
+
+ProofSubject proofSubjectOf(const Repair& repair, const Graph& written) {
+  ProofSubject subject{*repair.original, *repair.graph, written, repair.request.tensors};
   for (const rewrite::Change& change : repair.changes) {
     if (!change.newOps.empty()) subject.changedNodes.push_back(change.node);
   }
+  return subject;
+}
+
+Proof proofOf(const Repair& repair, const Graph& written, const std::stop_token& stop) {
+  const RepairRequest& request = repair.request;
+  ProofSubject subject = proofSubjectOf(repair, written);
   if (request.target) {
     subject.target = request.tryOn ? request.tryOn->name : request.target->name;
     subject.runtime = request.target->family->runtime();
@@ -200,33 +254,13 @@ bool isComplete(const Repair& repair) {
   return !repair.hasFaults && isSettled && repair.proof.result() == Proof::Result::Proved;
 }
 
-/// The request's inputs, under the names that they have in the written model.
-RunRequest inputsOfResult(const Repair& repair) {
-  RunRequest inputs{.inputs = repair.request.tensors.inputs, .pixels = repair.request.tensors.pixels};
-  for (InputChoice& choice : inputs.inputs) {
-    const std::string name = tensorName(*repair.original, findTensor(*repair.original, choice.name));
-    choice.name = tensorName(*repair.graph, findTensor(*repair.graph, name));
-  }
-  return inputs;
-}
-
-std::vector<std::string> modelPathsOf(const std::string& pipeline, const std::stop_token& stop) {
-  LibraryUse library = loadLibraryUse(pipeline);
-  if (!library.hasTracker) return std::move(library.modelPaths);
-  const auto loaded = loadPipeline(pipeline, stop);
-  return {loaded->palm.path, loaded->landmarks.path};
-}
-
-std::string folderFor(const std::filesystem::path& model, const std::vector<PipelineRepair::Model>& earlier) {
-  std::string folder =
-      model.stem() == "model" ? std::filesystem::absolute(model).parent_path().filename() : model.stem();
-  while (folder.empty() || folder.starts_with('.') ||
-         std::ranges::count(earlier, folder, &PipelineRepair::Model::folder) > 0)
-    folder.insert(0, "_");
-  return folder;
-}
-
 }  // namespace
+
+std::string refusalOf(const Graph& graph, const RepairRequest& request) {
+  if (isTranslatedTo(dialectOfResult(graph, request), graph)) return {};
+  const std::string own = graph.dialect->whyNotMadeFrom(*graph.dialect);
+  return own.empty() ? dialectOfResult(graph, request).whyNotMadeFrom(*graph.dialect) : own;
+}
 
 std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const RepairRequest& request,
                                           const std::stop_token& stop) {
@@ -234,7 +268,16 @@ std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const Repair
     return std::make_shared<const Repair>(refused(graph, request, std::move(refusal), stop));
   const Writer& writer = request.writer != nullptr ? *request.writer : *dialectOfResult(*graph, request).writer();
   Draft draft(*graph, request, stop);
-  if (request.foldBranches || request.foldConstants) draft.foldBranches();
+  if (const Dialect& dialect = dialectOfResult(*graph, request); isTranslatedTo(dialect, *graph)) {
+    try {
+      draft.translateTo(dialect);
+    } catch (const NodeError& error) {
+      return std::make_shared<const Repair>(
+          unconverted(refused(graph, request, error.what(), stop), *draft.graph, error.nodes));
+    }
+  } else if (request.foldBranches || request.foldConstants) {
+    draft.foldBranches();
+  }
   draft.prepareFor(writer);
   draft.simplify();
   Repair repair{.request = request, .original = graph, .before = costOf(*graph)};
@@ -249,15 +292,25 @@ std::shared_ptr<const Repair> repairModel(const SharedGraph& graph, const Repair
                         draft.faultsIn(*repair.report, Verdict::Unknown) > 0;
   repair.changes = std::move(draft.changes);
   repair.notes = std::move(draft.notes);
+  if (request.skipsProof) return std::make_shared<const Repair>(std::move(repair));
 
-  const SharedGraph written = shared(readBack(repair.files));
+  // A large model's files make room for the proof, and are written again after it.
+  const bool isLarge = repair.after.bytes > kLargeModelBytes;
+  const size_t provedHash = isLarge ? hashOf(repair.files) : 0;
+  SharedGraph written = shared(readBack(isLarge ? std::exchange(repair.files, {}) : repair.files));
   repair.proof = proofOf(repair, *written, stop);
   if (request.tryOn) {
-    const RunRequest inputs = inputsOfResult(repair);
+    const RunRequest inputs = renamedInputs(repair, withLikelySizes(proofSubjectOf(repair, *written)));
     if (request.target->family->runtime() != nullptr) repair.graph = written;
     tryResult(repair, inputs, stop);
     repair.hasFaults = repair.report->verdict != Verdict::Runs;
     repair.needsRealRun = false;
+  }
+  if (isLarge) {
+    written.reset();
+    repair.files = writer.write(*draft.graph);
+    if (hashOf(repair.files) != provedHash)
+      fail("the model was written in two different ways. Please report this fault");
   }
   repair.isComplete = isComplete(repair);
   return std::make_shared<const Repair>(std::move(repair));
@@ -270,49 +323,10 @@ std::shared_ptr<const Repair> provedAgain(const Repair& repair, const std::stop_
   return std::make_shared<const Repair>(std::move(result));
 }
 
-CallRepair repairCalls(const NamedTarget& target, std::vector<Finding> findings) {
-  CallRepair calls{.standIns = target.family->standIns()};
-  for (Finding& finding : findings) {
-    finding.nodes.clear();
-    if (hasStandIn(*target.family, finding)) {
-      calls.kernels.push_back(finding.kernel);
-    } else {
-      calls.remaining.push_back(std::move(finding));
-    }
-  }
-  return calls;
+Proof proofOnOurBackends(const Repair& repair, const std::stop_token& stop) {
+  return prove(proofSubjectOf(repair, readBack(repair.files)), stop);
 }
 
-PipelineRepair repairPipeline(const std::string& nameOrPath, const RepairRequest& request,
-                              const std::stop_token& stop) {
-  if (!request.target || request.target->family->standIns() == nullptr)
-    fail("a pipeline is a JavaScript library's. Choose a tfjs- target, or repair its models one by one");
-  PipelineRepair result;
-  CheckSubject calls = subjectOfPipeline(nameOrPath);
-  calls.parts.clear();
-  result.calls = repairCalls(*request.target, checkAgainst(calls, *request.target).findings);
-  result.files.push_back(result.calls.standIns->file(result.calls.kernels));
-  result.isComplete = std::ranges::none_of(result.calls.remaining, isFault);
-
-  RepairRequest whole = request;
-  whole.tensors = {};
-  whole.onlyNodes = {};
-  for (const std::string& path : modelPathsOf(nameOrPath, stop)) {
-    PipelineRepair::Model model{path, folderFor(path, result.models)};
-    const SharedGraph graph = openGraph(path, stop);
-    const CheckSubject subject = subjectOfModel(path, graph);
-    if (std::ranges::any_of(checkAgainst(subject, *request.target).findings, isFault)) {
-      model.repair = repairModel(graph, whole, stop);
-      result.isComplete = result.isComplete && model.repair->isComplete;
-      for (const WrittenFile& file : model.repair->files)
-        result.files.push_back({fmt::format("{}/{}", model.folder, file.name), file.bytes});
-    } else if (request.tryOn) {
-      model.tryout = tryOut(subject, patternInputs(subject), *request.tryOn, stop);
-      result.isComplete = result.isComplete && model.tryout->worst().outcome == Tryout::Outcome::Agrees;
-    }
-    result.models.push_back(std::move(model));
-  }
-  return result;
-}
+RunRequest inputsOfResult(const Repair& repair) { return renamedInputs(repair, repair.request.tensors); }
 
 }  // namespace opscope

@@ -20,6 +20,7 @@ struct RepairRequest {
   bool foldBatchNorms = false;
   bool fixShapes = false;
   std::optional<RealRuntime> tryOn;  ///< the real target, where the result is to be tried out on it
+  bool skipsProof = false;           ///< the caller proves the result, or has proved the same files before
 };
 
 /// Of what the outputs need.
@@ -33,8 +34,10 @@ struct Repair {
   RepairRequest request;
   std::shared_ptr<const Graph> original;
   std::shared_ptr<const Graph> graph;  ///< it can be repaired further. Its node ids are not the original's.
-  /// Why nothing could be rewritten, as for TFLite. Then `graph` is the original, and there are no files.
+  /// Why nothing could be rewritten. Then `graph` is the original, and there are no files.
   std::string refusal;
+  std::vector<std::string> refusedOps;  ///< of the nodes that could not be converted
+  bool needsShapes = false;             ///< only the inputs' open sizes are in the way of the conversion
   std::vector<rewrite::Change> changes;
   std::vector<std::string> notes;  ///< what else was done, such as a conversion
   ModelCost before;
@@ -49,6 +52,12 @@ struct Repair {
   bool isComplete = false;    ///< it has no faults and is proved, on that runtime where it needs to be
 };
 
+/// It makes the model fail, or its answers suspect.
+inline bool isFault(const Finding& finding) { return verdictOf(finding.kind) >= Verdict::Suspect; }
+
+/// Why the model cannot be rewritten for the request's target. Empty where it can.
+std::string refusalOf(const Graph& graph, const RepairRequest& request);
+
 /// Cuts, converts for the target, drops debug ops, folds, repairs, prunes and proves. Writes nothing. It takes
 /// seconds, so keep it off the GUI thread. Throws Cancelled when asked to stop.
 std::shared_ptr<const Repair> repairModel(const std::shared_ptr<const Graph>& graph, const RepairRequest& request,
@@ -57,32 +66,9 @@ std::shared_ptr<const Repair> repairModel(const std::shared_ptr<const Graph>& gr
 /// The same repair with its proof run again, as after the target's runtime has been installed.
 std::shared_ptr<const Repair> provedAgain(const Repair& repair, const std::stop_token& stop = {});
 
-/// What can be done about a library's own calls.
-struct CallRepair {
-  const KernelStandIns* standIns = nullptr;  ///< the target's
-  std::vector<std::string> kernels;          ///< those that they stand in for
-  std::vector<Finding> remaining;            ///< about the other calls; they have no nodes
-};
-
-/// Of findings that are about such calls.
-CallRepair repairCalls(const NamedTarget& target, std::vector<Finding> findings);
-
-struct PipelineRepair {
-  struct Model {
-    std::string path;
-    std::string folder;                    ///< of its files
-    std::shared_ptr<const Repair> repair;  ///< null where it needs none
-    std::optional<Tryout> tryout;          ///< of one that needs none, where the request asks for it
-  };
-
-  CallRepair calls;
-  std::vector<Model> models;
-  std::vector<WrittenFile> files;  ///< the stand-ins, then the repaired models in their folders
-  bool isComplete = false;
-};
-
-/// For a target that has stand-ins. Of the request, the tensors and the nodes are not read.
-PipelineRepair repairPipeline(const std::string& nameOrPath, const RepairRequest& request,
-                              const std::stop_token& stop = {});
+/// Starts no other program.
+Proof proofOnOurBackends(const Repair& repair, const std::stop_token& stop = {});
+/// The request's inputs, under the names that they have in the written model.
+RunRequest inputsOfResult(const Repair& repair);
 
 }  // namespace opscope

@@ -7,9 +7,10 @@
 #include "core/tensor/text.hpp"
 #include "core/workbench/checking/finding_text.hpp"
 #include "core/workbench/drawing/graph_drawing.hpp"
-#include "core/workbench/profiling/profile_table.hpp"
+#include "core/workbench/profiling/recording.hpp"
 #include "core/workbench/report/html.hpp"
 #include "core/workbench/report/profile_section.hpp"
+#include "core/workbench/shipping/ship_text.hpp"
 
 namespace opscope {
 namespace {
@@ -79,7 +80,7 @@ std::string header(const Document& document) {
   return element("h1", escaped(document.title)) + element("p", escaped(facts), "muted") +
          element("p", escaped("Inputs: " + endpointsOf(document, graph.inputs)), "muted") +
          element("p", escaped("Outputs: " + endpointsOf(document, graph.outputs)), "muted") +
-         R"(<nav><a href="#findings">Findings</a><a href="#profile">Profile</a><a href="#graph">Graph</a></nav>)";
+         R"(<nav><a href="#runtimes">Runtimes</a><a href="#findings">Findings</a><a href="#profile">Profile</a><a href="#graph">Graph</a></nav>)";
 }
 
 std::string findingBox(const Finding& finding, const std::vector<std::string>& nodeNames) {
@@ -105,10 +106,30 @@ std::string verdictOn(const CheckSubject& subject, const NamedTarget& target) {
   return text;
 }
 
-std::string findingsSection(const ReportContent& content) {
+/// Nothing was measured, so those columns are left out.
+std::string shipLine(std::string_view tag, const auto& cells, std::string_view verdict = {},
+                     std::string_view tip = {}) {
+  std::string line;
+  for (const ShipColumn column : {ShipColumn::Runtime, ShipColumn::Platform, ShipColumn::Verdict, ShipColumn::Model,
+                                  ShipColumn::Size, ShipColumn::InTheWay})
+    line += element(tag, escaped(cells.at(static_cast<size_t>(column))), column == ShipColumn::Verdict ? verdict : "");
+  return element("tr", line, {}, {}, tip);
+}
+
+std::string runtimesSection(const Cargo& cargo, const std::vector<NamedTarget>& chosen, const std::stop_token& stop) {
+  if (cargo.subject->parts.empty()) return element("p", "There is no model to ship.", "muted");
+  Shipper shipper(cargo);
+  std::vector<ShipRow> rows;
+  for (const Outlet& outlet : allOutlets(chosen)) rows.push_back(shipper.prepare(outlet, nullptr, stop).row);
+  rank(rows);
+  std::string table = shipLine("th", kShipHeadings);
+  for (const ShipRow& row : rows)
+    table += shipLine("td", cellsOf(row), nameOf(row.verdict), joined(detailsOf(row), "\n"));
+  return element("p", escaped(recommendation(rows))) + element("table", table);
+}
+
+std::string findingsSection(const ReportContent& content, const std::shared_ptr<const CheckSubject>& subject) {
   if (content.targets.empty()) return element("p", "No target was checked.", "muted");
-  const auto subject =
-      content.subject ? content.subject : std::make_shared<CheckSubject>(subjectOfDocument(*content.document));
   std::string text;
   for (const NamedTarget& target : content.targets) text += verdictOn(*subject, target);
   for (const std::string& note : subject->notes) text += element("p", escaped(note), "muted");
@@ -120,9 +141,7 @@ std::string graphSection(const ReportContent& content, const std::stop_token& st
   std::vector<double> stepMs;
   if (content.recording) {
     steps = stepsIn(*content.document->graph, *content.recording->plan);
-    const ProfileTable table = tabulate(*content.recording, Grouping::Step);
-    for (const int row : table.rowOfStep)
-      stepMs.push_back(table.rows[row].now.frames > 0 ? table.rows[row].now.medianMs : -1);
+    for (const StepCost& cost : costsOf(*content.recording)) stepMs.push_back(cost.ms);
   }
   const std::string svg =
       graphAsSvg(content.document, {.targets = content.targets, .steps = steps, .stepMs = stepMs}, stop);
@@ -135,7 +154,10 @@ std::string graphSection(const ReportContent& content, const std::stop_token& st
 std::string htmlReport(const ReportContent& content, const std::stop_token& stop) {
   const Document& document = *content.document;
   std::string page = kHead + element("title", escaped(document.title) + " – opscope") + "</head><body>\n";
-  page += header(document) + "<h2 id=\"findings\">Findings</h2>\n" + findingsSection(content);
+  const auto subject = content.subject ? content.subject : std::make_shared<CheckSubject>(subjectOfDocument(document));
+  page += header(document) + "<h2 id=\"runtimes\">Runtimes</h2>\n";
+  page += runtimesSection({subject, content.request}, content.targets, stop);
+  page += "<h2 id=\"findings\">Findings</h2>\n" + findingsSection(content, subject);
   page += "<h2 id=\"profile\">Profile</h2>\n";
   page += content.recording ? profileSection(*content.recording, content.baseline)
                             : element("p", escaped(content.whyNoProfile), "muted");

@@ -43,7 +43,9 @@ std::string sliceBox(const TimeSlice& slice, double totalMs, int color, const st
                  fmt::format("{} ms  {}", msText(ms), name));
 }
 
-std::string timelineLanes(const RecordedPlan& plan, const FrameTimes& frame) {
+std::string timelineLanes(const Recording& recording) {
+  const RecordedPlan& plan = *recording.plan;
+  const FrameTimes frame = typicalFrame(recording);
   const Timeline timeline = timelineOf(plan, frame);
   const std::vector<int> colors = opColorsOf(plan);
   std::string stages;
@@ -51,9 +53,9 @@ std::string timelineLanes(const RecordedPlan& plan, const FrameTimes& frame) {
     stages += sliceBox(stage, timeline.totalMs, stage.index, stageLabel(plan, frame, stage.index));
   std::string steps;
   for (const TimeSlice& step : timeline.steps)
-    steps += sliceBox(step, timeline.totalMs, colors[step.index], plan.steps[step.index].label());
-  const char* noun = plan.stages.empty() ? "run" : "frame";
-  return element("p", fmt::format("The median {}, {} ms", noun, msText(frame.totalMs)), "muted") +
+    steps += sliceBox(step, timeline.totalMs, colors[step.index], plan.steps[step.index].shownName());
+  return element("p", fmt::format("All steps take {} ms: {}", msText(frame.totalMs), statisticText(recording)),
+                 "muted") +
          (stages.empty() ? "" : element("div", stages, "lane")) + element("div", steps, "lane");
 }
 
@@ -97,7 +99,7 @@ std::string profileSection(const Recording& recording, const std::optional<Recor
     text += element("p", escaped(fmt::format("{} against {} ({})", changeText(*baseline, recording),
                                              baseline->plan->title, settingsText(*baseline->plan))));
   }
-  text += history(recording, summary) + timelineLanes(plan, *summary.typical);
+  text += history(recording, summary) + timelineLanes(recording);
   for (const auto& [grouping, title] :
        {std::pair{Grouping::Op, "By op kind"}, {Grouping::Scope, "By group"}, {Grouping::Step, "By step"}}) {
     text += grouping == Grouping::Op ? "<details open>" : "<details>";

@@ -37,7 +37,7 @@ ModelRun ModelRunner::run(const RunRequest& request, const std::stop_token& stop
     steps_ = std::make_shared<const std::vector<StepInfo>>(runner_->steps());
   }
   ModelRun run{.document = document_, .steps = steps_, .stepMs = result.stepMs, .totalMs = result.totalMs};
-  run.frames.push_back({result.totalMs, result.stepMs, isFirst});
+  run.frames.push_back(timesOf(result, isFirst));
   run.fed = bound_;
   run.ranWith = settings_;
   run.outputs.reserve(result.outputs.size());
@@ -84,8 +84,11 @@ std::shared_ptr<const Document> withFeeds(const std::shared_ptr<const Document>&
     return feed.tensor.port < std::ssize(facts) && facts[feed.tensor.port].shape == feed.shape;
   };
   if (std::ranges::all_of(feeds, isShown)) return document;
-  return std::make_shared<const Document>(
-      Document{document->title, document->path, document->graph, reportNodes(*document->graph, feeds)});
+  return std::make_shared<const Document>(Document{.title = document->title,
+                                                   .path = document->path,
+                                                   .graph = document->graph,
+                                                   .nodes = reportNodes(*document->graph, feeds),
+                                                   .fileBytes = document->fileBytes});
 }
 
 std::shared_ptr<const Document> withShapes(const std::shared_ptr<const Document>& document,

@@ -1,2 +1,2 @@
-opscope_library(workbench_tracking USES capture formats framework hands resources runtime tensor workbench_engine
+opscope_library(workbench_tracking USES capture formats framework hands program resources runtime tensor workbench_engine
                 workbench_files workbench_pipelines)

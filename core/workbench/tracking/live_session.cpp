@@ -121,6 +121,13 @@ class LiveSession::Impl {
     changed_.notify_all();
   }
 
+  void seek(int64_t position) {
+    const std::lock_guard lock(mutex_);
+    wantedPosition_ = position;
+    wantedSteps_ = 0;
+    changed_.notify_all();
+  }
+
   void setKeepsInputs(bool keeps) {
     const std::lock_guard lock(mutex_);
     keepsInputs_ = keeps;
@@ -152,6 +159,7 @@ class LiveSession::Impl {
     channel->saved = settings.saved;
     const std::lock_guard lock(mutex_);
     wantedSteps_ = 0;
+    wantedPosition_.reset();
     isHolding_ = false;
     progress_ = {};
     channel_ = channel;
@@ -182,11 +190,12 @@ class LiveSession::Impl {
   bool awaitTurn(FrameSource& source, int64_t sourcePosition, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     progress_.isResting = true;
-    changed_.wait(lock, stop, [this] { return !isPaused_ || wantedSteps_ != 0; });
+    changed_.wait(lock, stop, [this] { return !isPaused_ || wantedSteps_ != 0 || wantedPosition_; });
     progress_.isResting = false;
     if (stop.stop_requested()) return false;
-    if (wantedSteps_ != 0) {
-      source.seek(newestPosition_ + std::exchange(wantedSteps_, 0));
+    if (wantedSteps_ != 0 || wantedPosition_) {
+      source.seek(std::exchange(wantedPosition_, std::nullopt).value_or(newestPosition_) +
+                  std::exchange(wantedSteps_, 0));
     } else if (!source.isContinuous() && newestPosition_ != sourcePosition) {
       // A film can spare the frames that a pause has held back, but each image of a folder is to be seen.
       source.seek(newestPosition_ + 1);
@@ -338,6 +347,7 @@ class LiveSession::Impl {
   bool isPaused_ = false;
   bool keepsInputs_ = false;
   int64_t wantedSteps_ = 0;
+  std::optional<int64_t> wantedPosition_;
   bool isHolding_ = false;  ///< paused on a given frame, so that later ones are not wanted
   CaptureProgress progress_;
   int64_t newestIndex_ = 0;
@@ -369,6 +379,7 @@ CaptureProgress LiveSession::captureProgress() const { return impl_->captureProg
 void LiveSession::setPaused(bool paused) { impl_->setPaused(paused); }
 void LiveSession::pauseOn(const LiveFrame& shown) { impl_->pauseOn(shown); }
 void LiveSession::step(int frames) { impl_->step(frames); }
+void LiveSession::seek(int64_t position) { impl_->seek(position); }
 void LiveSession::setKeepsInputs(bool keeps) { impl_->setKeepsInputs(keeps); }
 
 }  // namespace opscope

@@ -99,6 +99,8 @@ class LiveSession {
   void pauseOn(const LiveFrame& shown);
   /// While paused, goes on or back by this many frames. A frame that was tracked before gets the crops that it had.
   void step(int frames);
+  /// Goes to this frame of a file, and plays on from there unless paused.
+  void seek(int64_t position);
   /// Whether frames come with their `stageRuns`. A paused frame comes again, with them.
   void setKeepsInputs(bool keeps);
 

@@ -39,10 +39,15 @@ class Refusals {
 };
 
 /// A runtime that loads only models leaves a library's image ops to our own backends, whose names their steps bear.
-std::unique_ptr<Runner> makeStageRunner(const PipelineStage& plan, RunSettings settings, const std::stop_token& stop) {
+/// So does every real runtime with MediaPipe's, which are the application's own code and no calls to a runtime.
+std::unique_ptr<Runner> makeStageRunner(const PipelineStage& plan, TrackerKind kind, RunSettings settings,
+                                        const std::stop_token& stop) {
   if (plan.graph->dialect->isLibraryCode()) {
     const std::optional<Obstacle> obstacle = whyUnavailable(settings.backend, plan.graph.get());
-    if (obstacle && obstacle->kind == Obstacle::Kind::WrongFormat) settings = {.threads = settings.threads};
+    const bool isOwnCode =
+        !obstacle && kind == TrackerKind::MediaPipe && findRuntime(settings.backend).value().runtime->isInstallable();
+    if (isOwnCode || (obstacle && obstacle->kind == Obstacle::Kind::WrongFormat))
+      settings = {.threads = settings.threads};
   }
   return makeRunner(*plan.graph, plan.feeds, plan.fetches, settings, stop);
 }
@@ -132,7 +137,7 @@ void PipelineRun::prepare(Resolution size, std::stop_token stop) {
       const bool isOff = plan.role == &TrackerStages::flip && !settings_.flip;
       try {
         stages_[i] = std::make_unique<TimedStage>(
-            *this, i, isOff ? nullptr : makeStageRunner(plan, settings_.run, stop), firstNode);
+            *this, i, isOff ? nullptr : makeStageRunner(plan, pipeline_->recipe.kind, settings_.run, stop), firstNode);
       } catch (const NodeError& error) {
         refusals.add(plan.name, error.what());
       }

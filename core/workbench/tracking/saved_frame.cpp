@@ -115,6 +115,9 @@ TrackingState readState(const JsonField& field) {
          at[2].number(0, kFarthestPixel),
          at[3].number(-7, 7)});
   }
+  if (!field.has("handedness_votes")) return state;
+  for (const JsonField& vote : field["handedness_votes"].items(0, kMostHands))
+    state.handednessVotes.push_back(vote.number(-kLargestVote, kLargestVote));
   return state;
 }
 
@@ -234,19 +237,21 @@ SavedFrame frameToSave(const TrackedFrame& tracked) {
 
 std::string encodeSavedFrame(const SavedFrame& saved) {
   const Tensor& pixels = saved.frame.pixels;
-  const json content{
-      {"frame",
-       {{"source", saved.sourceName},
-        {"number", saved.frame.position},
-        {"width", saved.frame.width()},
-        {"height", saved.frame.height()},
-        {"checksum", Checksum().add(pixels).text()}}},
-      {"pipeline", saved.pipeline},
-      {"models_checksum", saved.modelsSum},
-      {"settings", jsonOf(saved.settings)},
-      {"thresholds", jsonOf(saved.thresholds)},
-      {"tracking", {{"regions", jsonOf(saved.state.regions)}, {"frames_until_search", saved.state.framesUntilSearch}}},
-      {"results", {{"crops", jsonOf(saved.results.cropped)}, {"hands", jsonOf(saved.results.hands)}}}};
+  const json content{{"frame",
+                      {{"source", saved.sourceName},
+                       {"number", saved.frame.position},
+                       {"width", saved.frame.width()},
+                       {"height", saved.frame.height()},
+                       {"checksum", Checksum().add(pixels).text()}}},
+                     {"pipeline", saved.pipeline},
+                     {"models_checksum", saved.modelsSum},
+                     {"settings", jsonOf(saved.settings)},
+                     {"thresholds", jsonOf(saved.thresholds)},
+                     {"tracking",
+                      {{"regions", jsonOf(saved.state.regions)},
+                       {"frames_until_search", saved.state.framesUntilSearch},
+                       {"handedness_votes", saved.state.handednessVotes}}},
+                     {"results", {{"crops", jsonOf(saved.results.cropped)}, {"hands", jsonOf(saved.results.hands)}}}};
   return fmt::format("{}{}\n{}\n", kMagic, kFormatVersion, content.dump(-1, ' ', false, json::error_handler_t::replace))
       .append(reinterpret_cast<const char*>(pixels.bytes()), pixels.byteSize());
 }

@@ -3,7 +3,7 @@
 #include "core/workbench/tracking/pipeline_run.hpp"
 #include "core/workbench/tracking/thresholds.hpp"
 
-// A frame with all that decided its crops and results. docs/tensors.md has the format.
+// A frame with all that decided its crops and results. docs/files.md has the format.
 namespace opscope {
 
 struct LiveFrame;

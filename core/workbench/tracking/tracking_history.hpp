@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <map>
 
 #include "core/capture/frame_source.hpp"
@@ -15,9 +16,10 @@ class TrackingHistory {
     if (frame.index == index_) return before_;
     const auto known = byPosition_.lower_bound(frame.position);
     // A frame that was dropped would have started from the state that the next tracked one did.
-    const bool isRecalled =
-        isStepping && known != byPosition_.end() && (known->first == frame.position || frame.position < position_);
-    before_ = isRecalled ? known->second : after_;
+    const bool isRecalled = isStepping && known != byPosition_.end() && known->first - frame.position <= kLongestGap &&
+                            (known->first == frame.position || frame.position < position_);
+    const bool isJump = isStepping && std::abs(frame.position - position_) > kLongestGap;
+    before_ = isRecalled ? known->second : isJump ? TrackingState{} : after_;
     index_ = frame.index;
     position_ = frame.position;
     byPosition_[position_] = before_;
@@ -29,6 +31,8 @@ class TrackingHistory {
 
  private:
   static constexpr size_t kMostFrames = 20'000;
+  /// After a seek by more frames than this, the hands are looked for afresh.
+  static constexpr int64_t kLongestGap = 30;
 
   std::map<int64_t, TrackingState> byPosition_;
   int64_t index_ = -1;

@@ -1,2 +1,2 @@
-opscope_library(workbench_trying USES framework graph hosts runtime targets tensor workbench_checking workbench_compare
-                workbench_engine)
+opscope_library(workbench_trying USES framework graph hosts lower program runtime targets tensor workbench_checking workbench_compare
+                workbench_engine workbench_profiling)

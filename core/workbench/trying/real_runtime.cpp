@@ -45,7 +45,7 @@ std::optional<Obstacle> whyNotTried(const std::string& name, const CheckSubject*
     return Obstacle{Obstacle::Kind::WrongFormat, "has no model", "the pipeline's file names no models"};
   std::optional<Obstacle> obstacle;
   for (const CheckSubject::Part& part : subject->parts) {
-    if (!obstacle || needsInstall(obstacle)) obstacle = whyUnavailable(name, part.subject.graph.get());
+    if (!obstacle || needsInstall(obstacle)) obstacle = whyNotLoaded(name, part.subject.graph.get());
   }
   return obstacle;
 }

@@ -9,7 +9,9 @@
 #include "core/runtime/node_error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/compare/comparing.hpp"
+#include "core/workbench/profiling/profile.hpp"
 #include "core/workbench/trying/output_traits.hpp"
+#include "core/workbench/trying/own_rounding.hpp"
 
 namespace opscope {
 namespace {
@@ -74,10 +76,12 @@ class ModelTrier {
         reached_(reached),
         stop_(std::move(stop)) {}
 
-  Tryout::Run run() {
+  Tryout::Run run(bool isTimed) {
     runReference();
+    std::optional<double> medianMs;
     try {
       runner_ = makeRunner(graph_, request_.feeds, request_.fetches, settings_, stop_);
+      if (isTimed) medianMs = time();
       actual_ = runner_->run(request_.tensors, stop_).outputs;
     } catch (const NodeError& error) {
       return failure(error);
@@ -86,10 +90,22 @@ class ModelTrier {
       return notTried(settings_.backend, error.what());
     }
     markRan();
-    return whyNoReference_.empty() ? judge() : notCompared("our reference cannot run it: " + whyNoReference_);
+    Tryout::Run run =
+        whyNoReference_.empty() ? judge() : notCompared("our reference cannot run it: " + whyNoReference_);
+    run.medianMs = medianMs;
+    run.isSoftware = std::ranges::any_of(runner_->steps(), [](const StepInfo& step) { return step.timing.isSoftware; });
+    return run;
   }
 
  private:
+  double time() {
+    constexpr double kBudgetMs = 2000;
+    const double oneRunMs = profileRunner(*runner_, request_.tensors, 1, stop_).medianMs;
+    if (oneRunMs > kBudgetMs / 3) return oneRunMs;
+    const auto runs = static_cast<int>(kBudgetMs / std::max(oneRunMs, kBudgetMs / 50));
+    return profileRunner(*runner_, request_.tensors, runs, stop_).medianMs;
+  }
+
   void runReference() {
     try {
       reference_ = makeRunner(graph_, request_.feeds, request_.fetches, kReference, stop_);
@@ -144,6 +160,7 @@ class ModelTrier {
     std::vector<std::string> uncompared;
     std::string firstDifference;
     double largest = 0;
+    OwnRounding rounding(graph_, request_, request_.tensors, stop_);
     for (size_t i = 0; i < expected_.size(); ++i) {
       const TensorRef output = request_.fetches[i];
       const Difference difference = differenceOf(expected_[i], actual_.at(i));
@@ -153,8 +170,9 @@ class ModelTrier {
         continue;
       }
       largest = std::max(largest, difference.largest);
-      (difference.agrees() ? agreeing : differing).push_back(output);
-      if (!difference.agrees() && firstDifference.empty())
+      const bool agrees = difference.agrees() || rounding.explains(i, difference);
+      (agrees ? agreeing : differing).push_back(output);
+      if (!agrees && firstDifference.empty())
         firstDifference = fmt::format("the output '{}' {}", request_.fetchNames[i], describe(difference));
     }
     if (agreeing.empty() && differing.empty())
@@ -228,6 +246,32 @@ std::string labelOf(const CheckSubject& subject, const CheckSubject::Part& part)
   return name.substr(0, name.size() - part.subject.graph->node(0).name.size() - 1) + ": ";
 }
 
+Tryout tryEach(const CheckSubject& subject, const std::vector<TryoutInput>& inputs, const RealRuntime& runtime,
+               bool isTimed, const std::stop_token& stop) {
+  Tryout tryout{.runtime = runtime.name, .reached = std::vector<Reached>(subject.nodeNames.size())};
+  if (const auto obstacle = whyNotTried(runtime.name, &subject); obstacle || !runtime.whyNot.empty()) {
+    tryout.runs = {notTried(runtime.name, runtime.whyNot.empty() ? obstacle->reason : runtime.whyNot)};
+    return tryout;
+  }
+  for (size_t i = 0; i < subject.parts.size(); ++i) {
+    const CheckSubject::Part& part = subject.parts[i];
+    const TryoutInput& input = inputs.at(i);
+    const auto reached = std::span(tryout.reached).subspan(part.firstNode, part.subject.graph->nodes.size());
+    Tryout::Run run = input.whyNone.empty()
+                          ? ModelTrier(part.subject, input.request, runtime.name, reached, stop).run(isTimed)
+                          : notTried(runtime.name, input.whyNone);
+    for (NodeId& node : run.nodes) node += part.firstNode;
+    if (!run.nodes.empty()) run.nodeName = subject.nodeNames.at(run.nodes.front());
+    run.text.insert(0, labelOf(subject, part));
+    tryout.runs.push_back(std::move(run));
+    for (const std::string& note : input.request.notes)
+      tryout.notes.push_back(fmt::format("{}For the run, {}", labelOf(subject, part), withFullStop(note)));
+  }
+  if (!subject.calls.empty())
+    tryout.notes.emplace_back("The library's own calls were not tried, so what is said about them is a prediction.");
+  return tryout;
+}
+
 }  // namespace
 
 TryoutInput tryoutInput(const Graph& graph, const RunRequest& request) {
@@ -259,27 +303,12 @@ std::string_view nameOf(Tryout::Outcome outcome) {
 
 Tryout tryOut(const CheckSubject& subject, const std::vector<TryoutInput>& inputs, const RealRuntime& runtime,
               const std::stop_token& stop) {
-  Tryout tryout{.runtime = runtime.name, .reached = std::vector<Reached>(subject.nodeNames.size())};
-  if (const auto obstacle = whyNotTried(runtime.name, &subject); obstacle || !runtime.whyNot.empty()) {
-    tryout.runs = {notTried(runtime.name, runtime.whyNot.empty() ? obstacle->reason : runtime.whyNot)};
-    return tryout;
-  }
-  for (size_t i = 0; i < subject.parts.size(); ++i) {
-    const CheckSubject::Part& part = subject.parts[i];
-    const TryoutInput& input = inputs.at(i);
-    const auto reached = std::span(tryout.reached).subspan(part.firstNode, part.subject.graph->nodes.size());
-    Tryout::Run run = input.whyNone.empty() ? ModelTrier(part.subject, input.request, runtime.name, reached, stop).run()
-                                            : notTried(runtime.name, input.whyNone);
-    for (NodeId& node : run.nodes) node += part.firstNode;
-    if (!run.nodes.empty()) run.nodeName = subject.nodeNames.at(run.nodes.front());
-    run.text.insert(0, labelOf(subject, part));
-    tryout.runs.push_back(std::move(run));
-    for (const std::string& note : input.request.notes)
-      tryout.notes.push_back(fmt::format("{}For the run, {}", labelOf(subject, part), withFullStop(note)));
-  }
-  if (!subject.calls.empty())
-    tryout.notes.emplace_back("The library's own calls were not tried, so what is said about them is a prediction.");
-  return tryout;
+  return tryEach(subject, inputs, runtime, false, stop);
+}
+
+Tryout tryOutAndTime(const CheckSubject& subject, const std::vector<TryoutInput>& inputs, const RealRuntime& runtime,
+                     const std::stop_token& stop) {
+  return tryEach(subject, inputs, runtime, true, stop);
 }
 
 }  // namespace opscope

@@ -38,6 +38,8 @@ struct Tryout {
     std::string op;             ///< of that node
     std::string nodeName;
     std::optional<double> largestDifference;
+    std::optional<double> medianMs;  ///< where it was timed
+    bool isSoftware = false;         ///< that time is of a program which stood in for a GPU
   };
 
   std::string runtime;
@@ -59,5 +61,8 @@ std::string_view nameOf(Tryout::Outcome outcome);
 /// `inputs` has one entry for each part of the subject. It takes seconds to minutes, and throws only Cancelled.
 Tryout tryOut(const CheckSubject& subject, const std::vector<TryoutInput>& inputs, const RealRuntime& runtime,
               const std::stop_token& stop = {});
+/// Each model that runs is then timed, for about two seconds.
+Tryout tryOutAndTime(const CheckSubject& subject, const std::vector<TryoutInput>& inputs, const RealRuntime& runtime,
+                     const std::stop_token& stop = {});
 
 }  // namespace opscope

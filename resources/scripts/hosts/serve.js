@@ -17,11 +17,12 @@ const wire = require('./wire.js');
 /** @typedef {{node: string, index: number, isRequired: boolean}} Port */
 /** @typedef {{function?: string, node?: string}} Place */
 /** @typedef {{name: string, op: string, inputs: string[], settings: any, value?: WireTensor}} Call */
-/** @typedef {{files: {name: string, bytes: Uint8Array}[], calls?: Call[], feeds: Port[], fetches: Port[]}} JobSource */
+/** @typedef {{name: string, bytes: Uint8Array}} WireFile */
+/** @typedef {{files: WireFile[], calls?: Call[], feeds: Port[], fetches: Port[], mayFuse?: boolean}} JobSource */
 /**
  * @typedef {object} Result
  * @property {(WireTensor | null)[]} outputs
- * @property {(Place & {kernel: string, ms: number})[]} kernels
+ * @property {(Place & {kernel: string, ms: number, isFallback?: boolean})[]} kernels
  * @property {number} ms how long the runtime executed
  * @property {number} [timersMs] how long its timers then took to answer, which is left out of the total
  */
@@ -51,12 +52,13 @@ function tensorOf({dtype, shape, part}, parts) {
  * @param {wire.Message} request
  * @returns {JobSource}
  */
-function sourceOf({header: {files = [], calls, feeds, fetches}, parts}) {
+function sourceOf({header: {files = [], calls, feeds, fetches, mayFuse}, parts}) {
   return {
     files: files.map((/** @type {any} */ {name, part}) => ({name, bytes: parts[part]})),
     calls: calls?.map((/** @type {any} */ call) => ({...call, value: call.value && tensorOf(call.value, parts)})),
     feeds,
     fetches,
+    mayFuse,
   };
 }
 

@@ -47,7 +47,7 @@ function loadLibraryJob({tf}, tracer, {calls = [], feeds, fetches}) {
         // Its kernel reads the values at once, which WebGPU cannot do well.
         if (op === 'NonMaxSuppressionV3') await Promise.all(operands.map((operand) => values.get(operand).data()));
         tracer.enter({node: name});
-        if (!OPS[op]) throw new Error(`opscope cannot run ${op} on TensorFlow.js. Use the handpose pipeline`);
+        if (!OPS[op]) throw new Error(`opscope cannot run ${op} on TensorFlow.js`);
         values.set(name, OPS[op](tf, operands.map((operand) => values.get(operand)), settings));
         tracer.leave();
       }

@@ -3,6 +3,7 @@
 
 /** @typedef {import('../hosts/serve.js').Host} Host */
 /** @typedef {{tf: any, converter: any}} Packages */
+/** @typedef {{release: string, kernels: string[], warnings: string[]}} Greeting */
 
 /** These bring the others with them, though not always to the top folder. */
 const BUNDLES = ['@tensorflow/tfjs-node', '@tensorflow/tfjs'];
@@ -46,6 +47,19 @@ async function loadInPage(host, names) {
 }
 
 /**
+ * Only a Layers model needs this package, and a project may lack it.
+ * @param {Host} host
+ * @returns {Promise<any>}
+ */
+async function loadLayers(host) {
+  const {folder} = locate(host, 'tfjs-layers');
+  if (!host.isBrowser) return require(folder);
+  const page = /** @type {any} */ (globalThis);
+  if (!page.tf.loadLayersModel) await host.loadScript(`${folder}/dist/tf-layers.min.js`);
+  return page.tf;
+}
+
+/**
  * @param {Host} host
  * @param {string} name
  * @returns {boolean}
@@ -77,7 +91,7 @@ function whyNotStarted(host, backend) {
  * @param {Host} host
  * @param {string} variant cpu, wasm, webgl, webgl-f16, webgpu or tensorflow
  * @param {number} threads
- * @returns {Promise<Packages & {greeting: {release: string, kernels: string[], warnings: string[]}}>}
+ * @returns {Promise<Packages & {loadLayers: () => Promise<any>, greeting: Greeting}>}
  */
 async function startPackages(host, variant, threads) {
   const [backend, textures] = variant.split('-');
@@ -91,7 +105,7 @@ async function startPackages(host, variant, threads) {
     if (textures === 'f16') tf.env().set('WEBGL_FORCE_F16_TEXTURES', true);
     if (!await tf.setBackend(backend)) throw new Error(whyNotStarted(host, backend));
     const kernels = tf.getKernelsForBackend(backend).map((/** @type {any} */ kernel) => kernel.kernelName).sort();
-    return {tf, converter, greeting: {release: versions[2], kernels, warnings}};
+    return {tf, converter, loadLayers: () => loadLayers(host), greeting: {release: versions[2], kernels, warnings}};
   } catch (error) {
     throw new Error([/** @type {Error} */ (error)?.message || error, ...warnings].join('. '));
   }

@@ -1,6 +1,7 @@
 // Runs the real TensorFlow.js for opscope, in either host. Its arguments are the backend and the number of threads.
 'use strict';
 const {loadGraphJob} = require('./graph_job.js');
+const {isLayersJob, loadLayersJob} = require('./layers_job.js');
 const {loadLibraryJob} = require('./library_job.js');
 const {startPackages} = require('./packages.js');
 const {pack, unpack} = require('./tensors.js');
@@ -55,7 +56,8 @@ async function start(host) {
     greeting: {...packages.greeting, ...gpu.timing},
     blamed: () => tracer.blamed(),
     async load(source) {
-      const job = await (source.calls ? loadLibraryJob : loadGraphJob)(packages, tracer, source);
+      const loadModelJob = isLayersJob(source) ? loadLayersJob : loadGraphJob;
+      const job = await (source.calls ? loadLibraryJob : loadModelJob)(packages, tracer, source);
       return {
         run: (inputs) => gpu.checked(async () => {
           try {

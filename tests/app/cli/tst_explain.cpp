@@ -151,6 +151,7 @@ class TestExplain : public QObject {
     row("Kernel 'Transform' not registered for backend 'tensorflow'\n at @tensorflow-models/pose-detection/x.js",
         "library pose-detection", "hand-pose");
     row("ValueError: Unknown layer: Lambda. This may be due to", "registerClass", "custom_objects");
+    row("An InputLayer should be passed either a `batchInputShape` or an `inputShape`.", "opscope-cli fix", "Paste");
     row("Error: 'zerosLike' not yet implemented or not found in the registry.", "have ZerosLike", "Paste");
     row("Error occurred when initializing ObjectDetector: AllocateTensors() failed.", "Flex", "arena");
     row("lite/kernels/mfcc.cc:131 count != output.size() (40 != 0)", "found 40 where it needs 0", "Paste");
@@ -174,7 +175,8 @@ class TestExplain : public QObject {
     QStringList faults;
     for (const opscope::explain::Recogniser& row : opscope::explain::recognisers()) {
       for (const std::string& pattern : row.patterns) {
-        const QString text = "W/tag: " + QString::fromStdString(pattern).replace(kCapture, " 7 ") + "\n" +
+        const char* filling = pattern == "{#}" ? "8533456" : " 7 ";
+        const QString text = "W/tag: " + QString::fromStdString(pattern).replace(kCapture, filling) + "\n" +
                              QString::fromStdString(row.context.empty() ? "" : row.context.front());
         const auto answers = explainError(text.toStdString(), nullptr);
         const auto own = std::ranges::find(answers, row.kind, &opscope::Explanation::kind);

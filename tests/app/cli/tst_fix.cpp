@@ -91,11 +91,10 @@ class TestFix : public QObject {
     QVERIFY(QFile::exists(path("a/model.json")));
   }
 
-  void givesTheRemedyForTfLiteInWords() {
+  void convertsForTfLite() {
     const Finished done = cli({"fix", halves_, "--target", "tflite", "--out", path("a")});
-    QCOMPARE(done.status, 1);
-    QVERIFY(done.out.contains("convert it again"));
-    QVERIFY(!QFile::exists(path("a")));
+    QCOMPARE(done.status, 0);
+    QVERIFY(QFile::exists(path("a/model.tflite")));
   }
 
   void replacesFilesOnlyWhenAskedAndNeverItsInput() {

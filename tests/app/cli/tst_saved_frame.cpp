@@ -54,6 +54,7 @@ class SavedFrameTest : public QObject {
         QStringList{"hands", "demo", "--frames", "5", "--json", "--save-frame", frame, "--crops", before} + options);
     QCOMPARE(lastHands(first).size(), 1);
     QCOMPARE(readSavedFrame(frame.toStdString()).state.regions.size(), 1U);
+    QCOMPARE(readSavedFrame(frame.toStdString()).state.handednessVotes.size(), options.contains("handpose") ? 0U : 1U);
     const Finished again = cli({"hands", frame, "--json", "--crops", after});
     QVERIFY2(again.status == 0 && again.err.contains("Reproduced exactly"), qPrintable(again.err));
     QCOMPARE(again.json()["frame"], 4);

@@ -78,6 +78,13 @@ class TryoutTest : public QObject {
     QVERIFY(!textOf(result["runs_today"]).contains("tfjs-cpu") && result["oldest_release"].isNull());
   }
 
+  /// ONNX Runtime's sigmoid is off by some percent down there, which is a few hundred-millionths.
+  void aScoreNearZeroIsNoFault() {
+    const Finished done = cli(
+        {"fix", oneOp("Sigmoid"), "--target", "ort-cpu", "--run", "--fill", "x=-15", "--out", folder_.filePath("out")});
+    QVERIFY2(done.status == 0, qPrintable(done.out));
+  }
+
   void aBranchThatIsNotTakenKeepsItsPrediction() {
     const QString path = model({input("x", "DT_FLOAT", {4}), input("flag", "DT_BOOL", {}),
                                 node("switch", "Switch", {"x", "flag"}), node("plain", "Neg", {"switch:0"}),

@@ -1,4 +1,4 @@
-opscope_tests(WINDOW USES resources tensor tensorflow tfjs widgets workbench_engine workbench_files workbench_repair
+opscope_tests(WINDOW USES capture resources tensor tensorflow tfjs widgets workbench_engine workbench_explain workbench_files workbench_repair
               workbench_tracking workbench_trying)
 
 foreach(test IN ITEMS tst_soak tst_window_tensors)

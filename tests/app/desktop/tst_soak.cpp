@@ -3,6 +3,7 @@
 
 #include <QDirIterator>
 #include <QThread>
+#include <array>
 #include <random>
 
 #include "core/resources/data_paths.hpp"
@@ -15,6 +16,8 @@
 using namespace opscope;
 
 namespace {
+
+constexpr std::array kOutsideRuntimes{"tfjs-wasm@4.22.0", "ort-cpu@1.31.1", "litert-wasm@2.5.3"};
 
 QByteArray contentOf(const QString& path) {
   QFile file(path);
@@ -52,10 +55,11 @@ class SoakTest : public WindowFixture {
   }
 
   void switchBackend() {
-    const std::string backend = oneOf({"auto", "simd", "simd", "eigen", "opencv", "reference", "tfjs-wasm@4.22.0"});
+    const std::string backend = oneOf({true, true, false})
+                                    ? oneOf({"auto", "simd", "simd", "eigen", "opencv", "reference"})
+                                    : kOutsideRuntimes.at(random_() % kOutsideRuntimes.size());
     live().change([&](LiveSettings& settings) {
       settings.run = {.backend = backend, .threads = oneOf({0, 1, 2}), .fuse = oneOf({true, true, false})};
-      if (backend.starts_with("tfjs")) settings.pipeline = "handpose";
     });
   }
   void switchPipeline() {
@@ -91,6 +95,20 @@ class SoakTest : public WindowFixture {
     fakeCamera.plugIn();
     live().resume();
   }
+  void switchView() { window().views().choose(oneOf({View::Live, View::Graph, View::Profile, View::Ship})); }
+  void restart() {
+    const LiveSettings settings = live().settings();
+    closeWindow();
+    QTRY_COMPARE_WITH_TIMEOUT(childProcesses(), QByteArray(), kPatienceMs);
+    reopenWindow();
+    startCounting(settings);
+    ++restarts_;
+  }
+  void startCounting(const LiveSettings& settings) {
+    connect(&live(), &LiveController::frameArrived, this, [this] { ++frames_; });
+    window().start(settings);
+    watch(1);
+  }
   void pauseBriefly() {
     live().pause();
     if (oneOf({true, false})) QCoreApplication::processEvents();
@@ -101,7 +119,7 @@ class SoakTest : public WindowFixture {
     while (frames_ < frames && !QTest::currentTestFailed()) {
       (this->*oneOf({&SoakTest::switchBackend, &SoakTest::switchBackend, &SoakTest::switchPipeline,
                      &SoakTest::switchSource, &SoakTest::visitAModel, &SoakTest::unplugTheCamera,
-                     &SoakTest::pauseBriefly}))();
+                     &SoakTest::pauseBriefly, &SoakTest::switchView, &SoakTest::switchView, &SoakTest::restart}))();
       ++changes_;
       // At times the next change comes while this one is still being made.
       if (oneOf({true, true, false})) watch(oneOf({1, 10, 45}));
@@ -110,6 +128,7 @@ class SoakTest : public WindowFixture {
   }
   /// Memory is compared in one and the same state.
   double settledMegabytes() {
+    window().views().choose(View::Live);
     live().change([](LiveSettings& settings) { settings = {}; });
     const auto isSettled = [&] { return live().frame()->backend == "simd" && seesHand(); };
     if (!QTest::qWaitFor(isSettled, kPatienceMs)) QTest::qFail("Tracking did not settle", __FILE__, __LINE__);
@@ -120,6 +139,7 @@ class SoakTest : public WindowFixture {
   std::mt19937 random_{static_cast<uint32_t>(qEnvironmentVariableIntValue("OPSCOPE_SOAK_SEED"))};
   int frames_ = 0;
   int changes_ = 0;
+  int restarts_ = 0;
 
  private slots:
   void init() { openWindow(); }
@@ -127,18 +147,17 @@ class SoakTest : public WindowFixture {
 
   void survivesRandomChanges() {
     qputenv("XDG_DATA_HOME", userCachePath("test-data").c_str());
-    installRuntime("tfjs-wasm@4.22.0");
+    for (const char* runtime : kOutsideRuntimes) installRuntime(runtime);
     fakeCamera.msPerFrame = 30;
     const int frames = std::max(qEnvironmentVariableIntValue("OPSCOPE_SOAK_FRAMES"), 300);
-    connect(&live(), &LiveController::frameArrived, this, [this] { ++frames_; });
-    window().start({});
-    watch(1);
+    startCounting({});
     visitAModel();
     soakUntil(frames / 5);
     const double early = settledMegabytes();
     soakUntil(frames);
     const double late = settledMegabytes();
-    qInfo("%d frames, %d changes; the heap went from %.1f MB to %.1f MB", frames_, changes_, early, late);
+    qInfo("%d frames, %d changes, %d restarts; the heap went from %.1f MB to %.1f MB", frames_, changes_, restarts_,
+          early, late);
     QVERIFY(late - early < 20);
     closeWindow();
     QTRY_COMPARE(childProcesses(), QByteArray());

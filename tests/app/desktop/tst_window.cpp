@@ -90,16 +90,16 @@ class WindowTest : public WindowFixture {
 
   void aRowSelectsItsNodeInTheGraph() {
     start("demo");
+    showPanel("Profile");
     const auto* canvas = window().findChild<GraphCanvas*>();
     auto* table = window().findChild<QTreeView*>("profile");
     QTRY_VERIFY_WITH_TIMEOUT(seesHand() && canvas->scene(), kPatienceMs);
-    QVERIFY(canvas->visibleRect().contains(toQt(canvas->scene()->regions.back().entry)));
     QTRY_VERIFY(table->model()->rowCount() > 1);
     const QModelIndex row = table->model()->index(1, 0);
-    const QString ops = row.data().toString();
+    const QString name = row.data().toString();
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(row).center());
     QVERIFY(canvas->selectedCard());
-    QVERIFY(ops.startsWith(QString::fromStdString(canvas->selectedCard()->title)));
+    QCOMPARE(workspace().times()->nameOf(workspace().times()->nodes[workspace().selection()].step), name);
     QVERIFY(canvas->visibleRect().contains(toQt(canvas->selectedCard()->box)));
   }
 
@@ -144,7 +144,7 @@ class WindowTest : public WindowFixture {
     QVERIFY(menuItems("Open &Recent").front()->text().endsWith(name));
     choose("backend", "eigen");
     run("Profile");
-    QVERIFY(showsLabel("median of"));
+    QTRY_VERIFY(showsLabel("median of"));
     QTRY_VERIFY(find<QTreeView>("profile")->model()->rowCount() > 10);
     QVERIFY(workspace().times()->totalMs > 0);
     QVERIFY(std::ranges::count(*workspace().times()->steps, "eigen", &StepInfo::backend) > 0);
@@ -153,6 +153,7 @@ class WindowTest : public WindowFixture {
 
   void asksForADynamicShapeAndTheGraphFollows() {
     openChain({-1, -1, -1, 3}, {"Neg"});
+    showPanel("Model");
     QVERIFY(showsLabel("guessed"));
     run();
     QVERIFY(notices().contains("dynamic shape") && !window().model().result());
@@ -273,7 +274,6 @@ class WindowTest : public WindowFixture {
 
   void allThatTakesTheFocusHasAName() {
     openChain({1, -1, -1, 3}, {"Neg"});
-    for (QDockWidget* dock : window().findChildren<QDockWidget*>()) dock->show();
     QStringList nameless;
     for (QWidget* widget : window().findChildren<QWidget*>()) {
       // Qt makes these as parts of other controls.
@@ -286,16 +286,6 @@ class WindowTest : public WindowFixture {
       if (name.isEmpty()) nameless << widget->metaObject()->className() + (' ' + widget->objectName());
     }
     QVERIFY2(nameless.isEmpty(), qPrintable(nameless.join(", ")));
-  }
-
-  void theSearchStaysInANarrowWindow() {
-    openChain({2}, {"Neg"});
-    const auto searchTop = [this] { return find<SearchBox>()->mapTo(&window(), QPoint()).y(); };
-    const int usualTop = searchTop();
-    window().resize(1000, 768);
-    QTRY_VERIFY(find<SearchBox>()->isVisible() && searchTop() > usualTop);
-    window().resize(1366, 768);
-    QTRY_COMPARE(searchTop(), usualTop);
   }
 
   void noTwoCommandsShareAShortcut() {
@@ -313,11 +303,12 @@ class WindowTest : public WindowFixture {
   void closesDuringInferenceAndRemembersItsDocks() {
     start("demo", "reference");
     QTRY_VERIFY_WITH_TIMEOUT(window().live().frame(), kPatienceMs);
-    window().findChild<QDockWidget*>("InspectorDock")->close();
+    showPanel("Inspector");
+    find<Panel>("InspectorDock")->close();
     QVERIFY(window().close());
     reopenWindow();
     QVERIFY(window().findChild<QDockWidget*>("InspectorDock")->isHidden());
-    QVERIFY(window().findChild<QDockWidget*>("LiveDock")->isVisible());
+    QVERIFY(find<Panel>("TensorDock")->isVisible());
   }
 };
 

@@ -1,5 +1,6 @@
 #include <QAbstractItemView>
 #include <QPlainTextEdit>
+#include <QTabBar>
 #include <QTableView>
 #include <QTreeWidget>
 #include <csignal>
@@ -33,9 +34,10 @@ class WindowBackendsTest : public WindowFixture {
     emit find<QComboBox>(name)->activated(index.row());
   }
   void press(const char* name) const { find<QPushButton>(name)->click(); }
-  void runTask(const char* name) const {
-    press(name);
-    QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>(name)->text() != "Cancel", kPatienceMs);
+  void runComparison() const {
+    trigger("Compare…");
+    press("compare");
+    QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>("compare")->text() != "Cancel", kPatienceMs);
   }
 
   /// Puts a script ahead of the real program on the PATH.
@@ -49,9 +51,19 @@ class WindowBackendsTest : public WindowFixture {
   }
   void openFirst(const QStringList& ops) const { open(write("first.json", chainModel({4}, ops).toStdString())); }
   void chooseSecondModel(const QString& path) const {
-    emit find<QComboBox>("secondModel")->activated(1);
-    emit find<QFileDialog>()->fileSelected(path);
-    find<QFileDialog>()->close();
+    pick("against", "another model");
+    press("secondModel");
+    answerFileDialog(path);
+    QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>("compare")->text() != "Cancel", kPatienceMs);
+    showPage("Values");
+  }
+  void showPage(const QString& title) const {
+    trigger("Compare…");
+    auto* tabs = find<QTabBar>("compared");
+    for (int tab = 0; tab < tabs->count(); ++tab) {
+      if (tabs->tabText(tab) == title) QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+    }
+    QCOMPARE(tabs->tabText(tabs->currentIndex()), title);
   }
   void trackAHand(const std::string& pipeline) const {
     window().start({.pipeline = pipeline, .source = {.source = dataPath("demo/nocurl.jpg")}});
@@ -86,13 +98,14 @@ class WindowBackendsTest : public WindowFixture {
     QVERIFY(entry("tfjs-cpu").data().toString().contains("not installed"));
     QVERIFY(entry("tfjs-cpu").data(Qt::ToolTipRole).toString().contains("install tfjs-cpu"));
     QVERIFY(!entry("tfjs-cpu", "second backend").flags().testFlag(Qt::ItemIsEnabled));
-    QVERIFY(!entry("Switch to").isValid());
+  }
+
+  void aRuntimeOfAnotherFormatRunsTheModelAfterAConversion() {
+    qputenv("XDG_DATA_HOME", userCachePath("test-data").c_str());
     open(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")));
-    QVERIFY(entry("tfjs-tensorflow").data().toString().contains("TFLite"));
-    pickEntry("Switch to the handpose");
-    QCOMPARE(window().live().settings().pipeline, "handpose");
-    QVERIFY(!workspace().showsFile());
-    QCOMPARE(find<QComboBox>("backend")->currentText(), "auto");
+    pickEntry("tfjs-wasm@4.22.0");
+    QCOMPARE(window().live().settings().run.backend, "tfjs-wasm@4.22.0");
+    QTRY_VERIFY(find<QLabel>("noticeText") && find<QLabel>("noticeText")->text().contains("after a conversion"));
   }
 
   void aMissingRuntimeIsOfferedAtTheTargetsRelease() {
@@ -166,7 +179,7 @@ class WindowBackendsTest : public WindowFixture {
     QVERIFY(window().model().result()->steps->back().backend.starts_with("tfjs-wasm"));
     QCOMPARE(rememberedLiveSettings().run.backend, "auto");
     pickEntry("tfjs-wasm@4.22.0", "second backend");
-    runTask("compare");
+    runComparison();
     QVERIFY2(verdict().contains("agree"), qPrintable(notices()));
   }
 
@@ -205,7 +218,7 @@ class WindowBackendsTest : public WindowFixture {
     openFirst({"Relu", "Neg", "Sqrt"});
     chooseSecondModel(
         write("second.json", chainModel({4}, {"Relu", "Neg", "Sqrt"}).replace("\"Neg\"", "\"Abs\"").toStdString()));
-    runTask("compare");
+    runComparison();
     QVERIFY2(verdict().contains("goes wrong is Neg 'neg:0'"), qPrintable(verdict() + notices()));
     QVERIFY(verdict().contains("first NaN is in Sqrt 'sqrt:0'"));
     QCOMPARE(selectedOp(), "Neg");
@@ -218,7 +231,7 @@ class WindowBackendsTest : public WindowFixture {
     QTRY_VERIFY(find<QLabel>("first figures")->text().contains("3 NaN"));
 
     write("second.json", "rubbish");
-    runTask("compare");
+    runComparison();
     QVERIFY2(notices().contains("second.json"), qPrintable(notices()));
     QVERIFY(workspace().marks().empty());
   }
@@ -230,7 +243,7 @@ class WindowBackendsTest : public WindowFixture {
     QCOMPARE(find<QPushButton>("compare")->text(), "Cancel");
     press("compare");
     QCOMPARE(find<QPushButton>("compare")->text(), "Compare");
-    runTask("compare");
+    runComparison();
     QVERIFY2(verdict().contains("agree"), qPrintable(verdict() + notices()));
     const Graph& graph = *workspace().document()->graph;
     for (NodeId node = 0; node < std::ssize(graph.nodes); ++node) {
@@ -240,22 +253,45 @@ class WindowBackendsTest : public WindowFixture {
     QVERIFY(workspace().marks().empty());
   }
 
+  void aLookAtTheTimesCompletesAComparison() {
+    openFirst({"Relu", "Neg"});
+    runComparison();
+    showPage("Times");
+    QTRY_COMPARE_WITH_TIMEOUT(find<QTreeWidget>("sideBySide")->topLevelItemCount(), 3, kPatienceMs);
+    QVERIFY(verdict().contains("agree"));
+  }
+
+  void aThumbnailHidesNoExponent() {
+    window().resize(1000, 640);
+    const QStringList ops{"Neg", "Exp", "Square", "Square", "Square", "Square"};
+    open(write("tiny.json", chainModel({1, 16, 24, 3}, ops).toStdString()));
+    runComparison();
+    const auto* figures = find<QLabel>("first figures");
+    QTRY_VERIFY(figures->text().contains("e-07") && find<QLabel>("first preview")->isVisible());
+    QCoreApplication::sendPostedEvents();
+    QTRY_VERIFY(figures->visibleRegion().boundingRect().width() >=
+                figures->fontMetrics().size(0, figures->text()).width());
+  }
+
   void backendsAreProfiledSideBySide() {
     open(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")));
+    showPage("Times");
+    pickEntry("simd", "first backend");
+    pickEntry("opencv", "second backend");
     auto* menu = find<QMenu>("profiled");
     emit menu->aboutToShow();
-    menu->actions().at(2)->trigger();
-    runTask("sideBySide");
+    menu->actions().at(1)->trigger();
+    runComparison();
     auto* rows = find<QTreeWidget>("sideBySide");
-    QCOMPARE(rows->columnCount(), 4);
-    QCOMPARE(rows->headerItem()->text(3), "eigen");
+    QCOMPARE(rows->columnCount(), 5);
+    QCOMPARE(rows->headerItem()->text(4), "eigen");
     QCOMPARE(rows->topLevelItem(0)->text(0), "Total");
     for (const int row : {0, 1}) {
       const auto share = [&](int column) {
         return rows->topLevelItem(row)->data(column, MeterDelegate::kFractionRole).toDouble();
       };
-      QVERIFY(std::min(share(2), share(3)) > 0);
-      QCOMPARE(std::max(share(2), share(3)), 1.0);
+      QVERIFY(std::min({share(2), share(3), share(4)}) > 0);
+      QCOMPARE(std::max({share(2), share(3), share(4)}), 1.0);
     }
     rows->setCurrentItem(rows->topLevelItem(1));
     QVERIFY(selectedOp().contains("CONV_2D"));

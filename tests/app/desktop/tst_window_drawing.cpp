@@ -7,6 +7,7 @@
 #include "widgets/graph/graph_input.hpp"
 #include "widgets/graph/scene_export.hpp"
 #include "widgets/graph/scene_keeper.hpp"
+#include "widgets/state/running_jobs.hpp"
 
 using namespace opscope;
 
@@ -23,8 +24,8 @@ class WindowDrawingTest : public WindowFixture {
     waitForBadges();
   }
   void waitForBadges() const {
-    QTRY_VERIFY(window().targets().subject() && canvas().scene()->badgeCount > 4 &&
-                std::ssize(canvas().keeper().annotations().columns) == canvas().scene()->badgeCount);
+    QTRY_VERIFY(window().targets().subject() && canvas().scene()->targetRows > 0 && runningJobCount() == 0);
+    QCoreApplication::sendPostedEvents();
   }
   /// relu(x * exp(-weight)), where only the weight has the layer's name.
   void openComputedWeight() const {
@@ -62,17 +63,14 @@ class WindowDrawingTest : public WindowFixture {
   void init() { openWindow(); }
   void cleanup() { closeWindow(); }
 
-  void looksTintAndDimTheCanvasAndTheMinimap() {
+  void looksTintAndDimTheCanvas() {
     constexpr QRgb kTint = 0xff12ab34;
     openBlocks(4);
-    auto& minimap = *canvas().findChild<QWidget*>("minimap");
     const size_t count = workspace().document()->nodes.size();
     workspace().setLooks({std::vector<uint32_t>(count, kTint)});
-    QVERIFY(shows(minimap, kTint));
-    minimap.hide();
     QVERIFY(shows(canvas(), kTint));
     workspace().setLooks({std::vector<uint32_t>(count, kTint), std::vector<bool>(count, true)});
-    QVERIFY(!shows(canvas(), kTint) && !shows(minimap, kTint));
+    QVERIFY(!shows(canvas(), kTint));
   }
 
   void scopesFoldByMenuKeysAndMouse() {
@@ -84,7 +82,7 @@ class WindowDrawingTest : public WindowFixture {
     clickOn(card()->box);
     QCOMPARE(canvas().selectedCard(), card());
     QCOMPARE(workspace().selection(), kNoNode);
-    QVERIFY(explainPoint(*canvas().scene(), workspace(), toQt(card()->unfoldBox().center())).contains("50 nodes"));
+    QVERIFY(explainPoint(canvas().keeper(), workspace(), toQt(card()->unfoldBox().center())).contains("50 nodes"));
     const QPoint place = pixelOf(card()->unfoldBox());
     QTest::keyClick(&canvas(), Qt::Key_Return);
     QTRY_COMPARE(cardCount(), 12);

@@ -1,6 +1,7 @@
 #include <QAbstractItemModelTester>
 #include <QInputDialog>
 #include <QProcess>
+#include <QTabBar>
 #include <QTreeView>
 
 #include "core/frameworks/tensorflow/dialect.hpp"
@@ -46,9 +47,11 @@ class TestWindowExplore : public WindowFixture {
     QTRY_VERIFY2_WITH_TIMEOUT(workspace().times(), qPrintable(notices()), kPatienceMs);
   }
   void diffWith(const QString& path) const {
-    trigger("Diff With");
+    trigger("Compare…");
+    pick("against", "another model");
+    click("secondModel");
     answerFileDialog(path);
-    QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>("diffClose")->text() != "Cancel", kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>("compare")->text() != "Cancel", kPatienceMs);
   }
   QString writeChain(const QStringList& ops) const {
     return write("other.json", chainModel({1, 4}, ops).toStdString());
@@ -67,6 +70,13 @@ class TestWindowExplore : public WindowFixture {
     QVERIFY(QTest::qWaitForWindowActive(&window(), kPatienceMs));
   }
   void cleanup() { closeWindow(); }
+
+  /// Stands first, since only a program's first window is made before the theme has chosen a font.
+  void labelsHaveTheThemesFont() {
+    const auto labels = window().findChildren<QLabel*>();
+    QVERIFY(!labels.empty());
+    for (const QLabel* label : labels) QCOMPARE(label->font().family(), QApplication::font().family());
+  }
 
   void aSearchLightsItsMatches_data() {
     QTest::addColumn<QString>("query");
@@ -222,9 +232,9 @@ class TestWindowExplore : public WindowFixture {
     openChain({1, 4}, {"Exp", "Abs"});
     pick("colorBy", "Error");
     QTRY_VERIFY(legend().contains("Run > Compare"));
-    trigger("Compare…");
-    pick("secondModel", "another model…");
-    answerFileDialog(writeChain({"Exp", "Neg"}));
+    diffWith(writeChain({"Exp", "Neg"}));
+    find<QTabBar>("compared")->setCurrentIndex(1);
+    pick("colorBy", "Error");
     click("compare");
     QTRY_COMPARE_WITH_TIMEOUT(colorOf(2), theme().bad.rgba(), kPatienceMs);
     QCOMPARE(colorOf(1), theme().accent.rgba());

@@ -1,14 +1,28 @@
 // Restarts with stored layouts, on a screen of 1920×1080. OPSCOPE_LAYOUT_SEED varies the random ones.
-#include <QDockWidget>
 #include <QScreen>
+#include <QTabBar>
 #include <QTemporaryFile>
 #include <random>
 
 #include "tests/app/desktop/window_fixture.hpp"
-#include "widgets/state/dock_state.hpp"
+#include "widgets/graph/search_box.hpp"
 #include "widgets/state/settings.hpp"
+#include "widgets/views/dock_state.hpp"
 
 using namespace opscope;
+
+namespace {
+
+/// Reaches the panels of a window while it is still being made.
+struct PanelWidener : QObject {
+  bool eventFilter(QObject* watched, QEvent* event) override {
+    auto* panel = qobject_cast<Panel*>(watched);
+    if (panel && panel->widget() && event->type() == QEvent::ChildAdded) panel->widget()->setMinimumWidth(700);
+    return false;
+  }
+};
+
+}  // namespace
 
 class WindowLayoutTest : public WindowFixture {
   Q_OBJECT
@@ -24,7 +38,21 @@ class WindowLayoutTest : public WindowFixture {
   }
 
  private:
-  QList<QDockWidget*> docks() const { return window().findChildren<QDockWidget*>(); }
+  /// Of the view on show, less those that come and go with a document.
+  QList<Panel*> docks() const {
+    QList<Panel*> panels = window().views().panels();
+    panels.removeIf([](const Panel* panel) { return panel->comesAndGoes(); });
+    return panels;
+  }
+  void chooseAnyView() { window().views().choose(kViews.at(below(kViews.size()))); }
+  QString tabs() const {
+    QCoreApplication::processEvents();
+    QStringList titles;
+    for (const QTabBar* bar : window().findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
+      for (int tab = 0; tab < bar->count() && !bar->visibleRegion().isEmpty(); ++tab) titles << bar->tabText(tab);
+    }
+    return titles.join(' ');
+  }
   QDockWidget& live() const { return *find<QDockWidget>("LiveDock"); }
   int below(qsizetype limit) { return static_cast<int>(random_() % limit); }
 
@@ -39,21 +67,26 @@ class WindowLayoutTest : public WindowFixture {
       if (dock->isFloating() && dock->isVisible()) QVERIFY(screen.contains(dock->geometry().adjusted(4, 4, -4, -4)));
     }
   }
-  void storeFloatingPanel() {
+  /// These files are as release 0.1 wrote them.
+  void store(const QString& file) {
     closeWindow();
-    const QSettings stored(QFINDTESTDATA("../../data/settings/floating_panel.conf"), QSettings::IniFormat);
+    QSettings().clear();
+    const QSettings stored(QFINDTESTDATA("../../data/settings/" + file), QSettings::IniFormat);
     for (const QString& key : stored.allKeys()) QSettings().setValue(key, stored.value(key));
   }
 
-  /// Of the panels that do not come and go with a model.
+  /// Of all views.
   QStringList places() const {
     QStringList all;
-    for (QDockWidget* dock : docks()) {
-      if (dock->objectName() == "ModelDock" || dock->objectName() == "OutputsDock") continue;
-      const QString side = QString::number(window().dockWidgetArea(dock));
-      all << dock->objectName() + ' ' + (dock->isHidden() ? "hidden" : dock->isFloating() ? "floating" : side);
+    const View shown = window().views().current();
+    for (const View view : kViews) {
+      window().views().choose(view);
+      for (Panel* dock : docks()) {
+        const QString side = QString::number(window().dockWidgetArea(dock));
+        all << dock->objectName() + ' ' + (dock->isHidden() ? "hidden" : dock->isFloating() ? "floating" : side);
+      }
     }
-    all.sort();
+    window().views().choose(shown);
     return all;
   }
 
@@ -88,21 +121,86 @@ class WindowLayoutTest : public WindowFixture {
   void init() { openWindow(); }
   void cleanup() { closeWindow(); }
 
+  void eachViewHasItsOwnFewTabs() {
+    QTRY_COMPARE(tabs(), "Live Crops");
+    const std::map<QString, QString> withModel{{"LiveView", "Live Model Outputs"},
+                                               {"GraphView", "Inspector Tensor Model Outputs"},
+                                               {"ProfileView", "Profile Compare"},
+                                               {"ShipView", "Findings Ops Explain"}};
+    openChain({2}, {"Neg"});
+    for (int round = 0; round < 2; ++round) {
+      for (const auto& [button, titles] : withModel) {
+        click(qPrintable(button));
+        QTRY_COMPARE(tabs(), titles);
+        QCOMPARE(window().size(), QSize(1366, 768));
+      }
+    }
+  }
+
+  void eachViewRemembersItsSizeAndItsTabInFront() {
+    const auto inspector = [this] { return find<Panel>("InspectorDock"); };
+    showPanel("Inspector");
+    window().resizeDocks({inspector()}, {700}, Qt::Horizontal);
+    QTRY_COMPARE(inspector()->width(), 700);
+    showPanel("Explain");
+    QVERIFY(window().close());
+    restart();
+    QCOMPARE(window().views().current(), View::Ship);
+    QVERIFY(!find<Panel>("ExplainDock")->visibleRegion().isEmpty());
+    click("GraphView");
+    QTRY_COMPARE(inspector()->width(), 700);
+  }
+
+  void thePictureGrowsWithTheWindow() {
+    window().resize(1900, 1000);
+    QTRY_VERIFY(live().width() > 1100);
+    window().resize(1000, 640);
+    QTRY_VERIFY(live().width() < 620 && window().size() == QSize(1000, 640));
+    QVERIFY(find<SearchBox>()->width() > 150);
+  }
+
+  void theFirstWindowFitsItsScreenWithAFrame() {
+    restart();
+    QVERIFY(window().height() + 30 <= window().screen()->availableSize().height());
+    openChain({1, -1, -1, 3}, {"Neg"});
+    for (const View view : kViews) {
+      window().views().choose(view);
+      QCoreApplication::processEvents();
+      QCOMPARE(window().minimumSizeHint().expandedTo({1000, 640}), QSize(1000, 640));
+    }
+  }
+
+  void theOneLayoutOfTheFirstReleaseGoesToTheViewThatItFits() {
+    store("maximised.conf");
+    const auto layout = remembered<QByteArray>("window/docks");
+    for (int start = 0; start < 2; ++start) {
+      restart();
+      showPanel("Live");
+      QTRY_VERIFY(window().isMaximized() && live().width() > window().width() / 2);
+      click("ProfileView");
+      QTRY_VERIFY(find<Panel>("ProfileDock")->height() < 400);
+      QTRY_COMPARE(tabs(), "Profile Compare");
+      QCOMPARE(notices(), QString());
+      QVERIFY(window().close());
+    }
+    QCOMPARE(remembered<QByteArray>("window/docks"), layout);
+  }
+
   void aMaximisedWindowComesBackWithItsFloatingPanel() {
-    storeFloatingPanel();
+    store("floating_panel.conf");
     for (int start = 0; start < 2; ++start) {
       restart();
       QVERIFY(window().isMaximized());
       QVERIFY(live().isFloating() && live().isVisible());
       QCOMPARE(live().size(), QSize(440, 318));
-      QTRY_COMPARE(find<QDockWidget>("InspectorDock")->width(), 440);
+      QTRY_VERIFY(!live().windowFlags().testFlag(Qt::FramelessWindowHint) && live().windowType() == Qt::Tool);
       QCOMPARE(notices(), QString());
       QVERIFY(window().close());
     }
   }
 
   void aWindowFromAWiderScreenStaysMaximised() {
-    storeFloatingPanel();
+    store("floating_panel.conf");
     auto geometry = remembered<QByteArray>("window/geometry");
     const QByteArray width = QByteArray::fromHex("00000780");
     remember("window/geometry", geometry.replace(geometry.lastIndexOf(width), 4, QByteArray::fromHex("00000f00")));
@@ -114,6 +212,7 @@ class WindowLayoutTest : public WindowFixture {
     int kept = 0;
     constexpr int kRestarts = 24;
     for (int round = 0; round < kRestarts && !QTest::currentTestFailed(); ++round) {
+      chooseAnyView();
       if (round % 4 == 0) trigger("Reset Panels");
       window().showNormal();
       window().resize(600 + below(3000), 400 + below(1600));
@@ -125,7 +224,10 @@ class WindowLayoutTest : public WindowFixture {
       const QStringList before = places();
       const bool wasMaximised = window().isMaximized();
       QVERIFY(window().close());
-      QVERIFY(isSoundDockState(remembered<QByteArray>("window/docks")));
+      for (const View view : kViews) {
+        const auto layout = remembered<QByteArray>("window/layouts/" + planOf(view).name);
+        QVERIFY(isSoundDockState(layout));
+      }
       restart();
       QCOMPARE(window().isMaximized(), wasMaximised);
       if (notices().contains("larger screen")) continue;
@@ -137,7 +239,7 @@ class WindowLayoutTest : public WindowFixture {
 
   void garbledLayoutsStillStart() {
     for (int round = 0; round < 40 && !QTest::currentTestFailed(); ++round) {
-      storeFloatingPanel();
+      store("floating_panel.conf");
       const char* name = round % 3 == 0 ? "window/geometry" : "window/docks";
       remember(name, garbled(remembered<QByteArray>(name)));
       const bool isSound = isSoundDockState(remembered<QByteArray>("window/docks"));
@@ -156,19 +258,19 @@ class WindowLayoutTest : public WindowFixture {
 
   void aLayoutThatNeedsALargerScreenGivesWay() {
     const QStringList usual = places();
-    for (QDockWidget* dock : docks()) {
-      window().addDockWidget(Qt::BottomDockWidgetArea, dock, Qt::Horizontal);
-      dock->show();
-    }
-    QTRY_VERIFY(window().minimumWidth() > 1920);
+    showPanel("Findings");
+    for (Panel* dock : docks()) window().addDockWidget(Qt::BottomDockWidgetArea, dock, Qt::Horizontal);
     QVERIFY(window().close());
+    // Panels need this much room where the text is large.
+    PanelWidener widener;
+    qApp->installEventFilter(&widener);
     restart();
     QVERIFY(notices().contains("larger screen"));
     QCOMPARE(places(), usual);
   }
 
   void aStartThatDiedIsNotRepeated() {
-    storeFloatingPanel();
+    store("floating_panel.conf");
     startWindow();
     const auto leftByADeath = remembered<int>("window/restoringProcess");
     QTRY_COMPARE(remembered<int>("window/restoringProcess"), 0);

@@ -1,6 +1,4 @@
 #include <QAbstractItemModelTester>
-#include <QCheckBox>
-#include <QDockWidget>
 #include <QHeaderView>
 #include <QJsonDocument>
 #include <QSignalSpy>
@@ -12,6 +10,7 @@
 #include "widgets/profiler/profile_controller.hpp"
 #include "widgets/profiler/timeline_view.hpp"
 #include "widgets/state/running_jobs.hpp"
+#include "widgets/state/text.hpp"
 
 using namespace opscope;
 
@@ -66,13 +65,14 @@ class ProfilerTest : public WindowFixture {
 
   void trackingIsProfiledOnlyWhileThePanelShows() {
     window().start({.source = {.source = "demo"}});
+    trigger("Profile View");
     QTRY_VERIFY_WITH_TIMEOUT(line("profileSummary").contains("dropped"), kPatienceMs);
-    QVERIFY(timeline().caption().startsWith("Median frame"));
+    QVERIFY(timeline().caption().startsWith("Typical frame"));
     pick("profileRows", "By group");
     QTRY_VERIFY_WITH_TIMEOUT(names().filter("landmarks").size() == 1 && title(0) == "Group", kPatienceMs);
     QVERIFY(window().minimumSizeHint().width() <= 1366 && window().minimumSizeHint().height() <= 700);
 
-    find<QDockWidget>("LogDock")->raise();
+    trigger("Graph View");
     QSignalSpy figures(&window().live(), &LiveController::figuresChanged);
     QTRY_VERIFY_WITH_TIMEOUT(figures.size() > 1 && runningJobCount() == 0, kPatienceMs);
     QCoreApplication::sendPostedEvents();
@@ -80,15 +80,39 @@ class ProfilerTest : public WindowFixture {
     const QSignalSpy shown(find<ProfileController>(), &ProfileController::shownChanged);
     QTRY_VERIFY_WITH_TIMEOUT(figures.size() > 1, kPatienceMs);
     QCOMPARE(shown.size(), 0);
-    find<QDockWidget>("ProfileDock")->raise();
+    trigger("Profile View");
     QTRY_VERIFY(!shown.isEmpty());
+  }
+
+  void everyViewGivesAStepTheSameNameAndTime() {
+    window().start({.source = {.source = "demo"}});
+    trigger("Profile View");
+    QTRY_VERIFY_WITH_TIMEOUT(workspace().times() && workspace().times()->recording->frames.size() > 20, kPatienceMs);
+    window().live().pause();
+    const auto isCurrent = [this] {
+      const auto& shown = find<ProfileController>()->shown();
+      return shown && shown->table.recording.frames == workspace().times()->recording->frames &&
+             line("profileTotal") == timeText(workspace().times()->totalMs);
+    };
+    QTRY_VERIFY_WITH_TIMEOUT(isCurrent(), kPatienceMs);
+    const StepTimes& times = *workspace().times();
+    QVERIFY(line("profileStatistic").endsWith(times.statistic));
+    QVERIFY(timeline().caption().endsWith(timeText(times.totalMs)));
+    QCOMPARE(std::accumulate(times.stageMs.begin(), times.stageMs.end(), 0.0,
+                             [](double sum, double ms) { return sum + std::max(ms, 0.0); }),
+             times.totalMs);
+    table().sortByColumn(1, Qt::DescendingOrder);
+    for (int row = 0; const int32_t step : times.slowest(5)) {
+      QCOMPARE(rows().index(row, 0).data().toString(), times.nameOf(step));
+      QCOMPARE(rows().index(row++, 1).data().toString(), timeText(times.ms[step]));
+    }
   }
 
   void theTableTheTimelineAndTheGraphShareTheSelection() {
     profileChain();
     QTest::mouseClick(&timeline(), Qt::LeftButton, {}, timeline().boxOfStep(0).center().toPoint());
     QCOMPARE(workspace().selection(), 1);
-    QCOMPARE(currentName(), "Softmax");
+    QCOMPARE(currentName(), "softmax · 256×256");
     pick("profileRows", "By op kind");
     QTRY_COMPARE(names(), QStringList({"LogSoftmax", "Softmax"}));
     workspace().select(2);
@@ -104,8 +128,8 @@ class ProfilerTest : public WindowFixture {
 
   void aFrameOfTheHistoryGoesToTheTimeline() {
     answer("Open Profile", savedProfile());
-    QTRY_COMPARE(timeline().caption(), "Median frame, 4.50 ms");
-    QVERIFY(timeline().boxOfStep(0).isNull());
+    QTRY_COMPARE(timeline().caption(), "Typical frame, 6.67 ms");
+    QCOMPARE(qRound(5 * timeline().boxOfStep(0).width()), timeline().width());
     auto* history = find<QWidget>("frameHistory");
     QTest::mouseClick(history, Qt::LeftButton, {}, {6, 20});
     QCOMPARE(timeline().caption(), "Warm-up frame, 100 ms");
@@ -114,21 +138,36 @@ class ProfilerTest : public WindowFixture {
     QCOMPARE(qRound(timeline().boxOfStep(0).width()), timeline().width());
     QTest::keyClick(history, Qt::Key_Right);
     QCOMPARE(timeline().caption(), "Picked frame, 4.50 ms");
+    QVERIFY(timeline().boxOfStep(0).isNull());
     QTest::keyClick(history, Qt::Key_Escape);
-    QVERIFY(timeline().caption().startsWith("Median"));
+    QVERIFY(timeline().caption().startsWith("Typical"));
   }
 
   void withoutFusionEachNodeIsTimed() {
     openModel(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")));
     trigger("Run the Model");
     QTRY_VERIFY_WITH_TIMEOUT(window().model().result(), kPatienceMs);
-    find<QDockWidget>("ProfileDock")->raise();
+    trigger("Profile View");
     QTRY_VERIFY(line("profileSummary").startsWith("Only the warm-up"));
     trigger("Profile the Model");
     QTRY_VERIFY_WITH_TIMEOUT(line("profileSummary").contains("p95"), kPatienceMs);
-    QVERIFY(!names().filter(" + ").isEmpty());
-    find<QCheckBox>("fusion")->click();
-    QTRY_VERIFY_WITH_TIMEOUT(rows().rowCount() > 0 && names().filter(" + ").isEmpty(), kPatienceMs);
+    const int fusedSteps = rows().rowCount();
+    trigger("Fusion");
+    QTRY_VERIFY_WITH_TIMEOUT(rows().rowCount() > fusedSteps, kPatienceMs);
+    QVERIFY(names().filter(" + ").isEmpty());
+  }
+
+  void theStepsInsideALoopAreNestedAndCounted() {
+    openModel(qEnvironmentVariable("OPSCOPE_SOURCE_DIR") + "/tests/data/loops/nested.pb");
+    trigger("Profile the Model");
+    QTRY_VERIFY_WITH_TIMEOUT(names().contains("loop 1"), kPatienceMs);
+    const StepTimes& times = *workspace().times();
+    const NodeId inner = times.leads.at(std::ranges::find(*times.names, "loop 2 · mul") - times.names->begin());
+    QCOMPARE(times.nodes[inner].turns, 8.0);
+    workspace().select(inner);
+    QCOMPARE(table().currentIndex().parent().data().toString(), "loop 2");
+    QCOMPARE(table().currentIndex().siblingAtColumn(1).data().toString(), timeText(times.nodes[inner].ms));
+    QCOMPARE(line("profileTotal"), timeText(times.totalMs));
   }
 
   void anInputOfUnknownRankCanBeAScalar() {
@@ -138,7 +177,7 @@ class ProfilerTest : public WindowFixture {
     QTest::keyClicks(find<QLineEdit>("shape"), "scalar");
     QTest::keyClick(find<QLineEdit>("shape"), Qt::Key_Return);
     trigger("Profile the Model");
-    QTRY_COMPARE_WITH_TIMEOUT(names(), QStringList{"Neg"}, kPatienceMs);
+    QTRY_COMPARE_WITH_TIMEOUT(names(), QStringList{"neg"}, kPatienceMs);
     QCOMPARE(window().model().result()->outputs.front().tensor.rank(), 0);
   }
 
@@ -151,17 +190,26 @@ class ProfilerTest : public WindowFixture {
     answer("Open Profile", pathOf("first.opsprofile"));
     QTRY_COMPARE(line("profileSummary"), summary);
     workspace().select(2);
-    QCOMPARE(currentName(), "LogSoftmax");
+    QCOMPARE(currentName(), "log softmax · 256×256");
 
-    trigger("Keep as the Baseline");
-    QTRY_COMPARE(title(3), "Change");
+    trigger("Compare…");
+    pick("against", "a saved profile");
+    click("keepBaseline");
+    const QAbstractItemModel& beside = *find<QTreeView>("baseline")->model();
+    QTRY_COMPARE(beside.headerData(3, Qt::Horizontal).toString(), "Change");
     QVERIFY(line("profileBaseline").contains("(+0%)"));
-    answer("Compare with a Saved", savedProfile());
-    QTRY_VERIFY(names().contains("Conv2D + Relu"));
-    trigger("Stop Comparing");
-    QTRY_COMPARE(title(2), "Share");
+    click("openBaseline");
+    answerFileDialog(savedProfile());
+    QTRY_COMPARE(beside.rowCount(), 6);
+    answer("Open Profile", pathOf("first.opsprofile"));
+    QTRY_VERIFY(!table().visibleRegion().isEmpty() && runningJobCount() == 0);
+    QCOMPARE(rows().rowCount(), 3);
+    QCOMPARE(title(2), "Share");
+    trigger("Compare…");
+    click("dropBaseline");
+    QTRY_COMPARE(beside.rowCount(), 0);
     trigger("Close Profile");
-    QTRY_VERIFY(!table().isVisible());
+    QTRY_COMPARE(rows().rowCount(), 0);
   }
 
   void aBadFileLeavesTheProfileOnShow() {
@@ -181,7 +229,8 @@ class ProfilerTest : public WindowFixture {
     QCOMPARE(QJsonDocument::fromJson(contentOf(pathOf("trace.json")))["traceEvents"][2]["name"].toString(), "warm-up");
     save("Export Report", "report.html");
     const QString page = contentOf(pathOf("report.html"));
-    QVERIFY(page.contains(line("profileSummary")) && page.contains("tfjs-wasm") && page.contains("<svg"));
+    QVERIFY(page.contains(line("profileSummary").section(": ", 1)) && page.contains("tfjs-wasm") &&
+            page.contains("<svg"));
     QVERIFY(page.contains(QString(kMarkup).toHtmlEscaped()) && !page.contains("<img"));
   }
 };

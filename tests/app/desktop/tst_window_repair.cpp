@@ -1,62 +1,48 @@
 #include <QContextMenuEvent>
 #include <QMessageBox>
-#include <QPlainTextEdit>
-#include <QTextBrowser>
+#include <QSignalSpy>
 
 #include "core/resources/data_paths.hpp"
-#include "tests/app/desktop/window_fixture.hpp"
+#include "tests/app/desktop/ship_fixture.hpp"
 
 using namespace opscope;
 
-class WindowRepairTest : public WindowFixture {
+class WindowRepairTest : public ShipFixture {
   Q_OBJECT
 
-  QString text(const char* article) const { return find<QTextBrowser>(article)->toPlainText(); }
   const Graph& graph() const { return *workspace().document()->graph; }
   int64_t count(const char* op) const { return std::ranges::count(graph().nodes, op, &Node::op); }
   Verdict verdict() const { return window().targets().checks().front().report->verdict; }
   NodeId nodeNamed(const char* name) const { return findTensor(graph(), name).node; }
 
-  void settle() const {
-    QTRY_VERIFY_WITH_TIMEOUT(
-        find<QPushButton>("cancelRepair")->isHidden() && window().targets().subject() && find<GraphCanvas>()->scene(),
-        kPatienceMs);
+  void use(const char* name) const {
+    QVERIFY2(find<QPushButton>(name)->isEnabled() && !find<QPushButton>(name)->isHidden(), name);
+    find<QPushButton>(name)->click();
+    waitForEdit();
   }
-  void open(const QString& path, const QString& target) const {
-    window().targets().choose({target});
-    window().start({.source = {.source = "demo"}}, path);
-    settle();
-  }
-  QString writeChain(const QString& name, const QStringList& ops) const {
-    return write(name, chainModel({1, 4}, ops).toStdString());
-  }
-  void press(const char* button) const {
-    QVERIFY2(find<QPushButton>(button)->isEnabled() && !find<QPushButton>(button)->isHidden(), button);
-    find<QPushButton>(button)->click();
-    settle();
+  void fix(const QString& label = "Fix") const {
+    showFindings();
+    press("findings", label);
+    waitForEdit();
   }
   void command(const QString& words) const {
     trigger(words);
-    settle();
+    waitForEdit();
   }
   void answer(const QString& words) const {
     QTRY_VERIFY_WITH_TIMEOUT(find<QMessageBox>(), kPatienceMs);
-    for (QAbstractButton* button : find<QMessageBox>()->buttons()) {
-      if (button->text().contains(words)) button->click();
+    for (QAbstractButton* choice : find<QMessageBox>()->buttons()) {
+      if (choice->text().contains(words)) choice->click();
     }
     QTRY_VERIFY(!find<QMessageBox>());
   }
   void chooseDestination(const QString& path) const {
-    press("export");
+    use("export");
     answerFileDialog(path);
   }
   void exportTo(const QString& path) const {
     chooseDestination(path);
     QTRY_VERIFY_WITH_TIMEOUT(notices().contains("Exported"), kPatienceMs);
-  }
-  QString makeFolder(const QString& name) const {
-    QDir(pathOf(".")).mkdir(name);
-    return pathOf(name);
   }
 
  private slots:
@@ -67,29 +53,30 @@ class WindowRepairTest : public WindowFixture {
   void cleanup() { closeWindow(); }
 
   void nanodetGoesFromFailsToRuns() {
-    open(QString::fromStdString(dataPath("models/nanodet.json")), "tfjs-wasm@3.3.0");
+    openOn(QString::fromStdString(dataPath("models/nanodet.json")), {"tfjs-wasm@3.3.0"});
     QCOMPARE(verdict(), Verdict::Fails);
-    QVERIFY(text("findingText").contains("nanodet.json") && !text("findingText").contains('`'));
-    press("fixAll");
+    QVERIFY(!text("findings").contains("opscope-cli"));
+    fix("Fix All");
     QCOMPARE(verdict(), Verdict::Runs);
     QCOMPARE(count("SparseToDense"), 0);
     for (const char* words : {"SparseToDense", "Ops:", "Bytes of weights:", "Proof"})
       QVERIFY2(text("repairText").contains(words), words);
 
-    press("before");
+    use("before");
     QCOMPARE(verdict(), Verdict::Fails);
     QVERIFY(workspace().selection() != kNoNode);
-    QVERIFY(find<QTextBrowser>("repairText")->isVisible() && !find<QPushButton>("fix")->isEnabled());
-    press("after");
-    press("undo");
+    QVERIFY(find<QWidget>("repairText")->isVisible() && !button("findings", "Fix")->isEnabled());
+    QVERIFY(text("findings").contains("before the last edit"));
+    use("after");
+    use("undo");
     QCOMPARE(count("SparseToDense"), 6);
     QVERIFY(!find<QPushButton>("export")->isEnabled());
     command("Fold Constants");
     QCOMPARE(count("SparseToDense"), 0);
-    press("undo");
-    press("fix");
-    press("undo");
-    press("redo");
+    use("undo");
+    fix();
+    use("undo");
+    use("redo");
 
     const QString folder = makeFolder("nanodet");
     exportTo(folder);
@@ -99,14 +86,14 @@ class WindowRepairTest : public WindowFixture {
   }
 
   void fixMendsOneFindingAndCanBeCancelled() {
-    open(writeChain("two.json", {"Reciprocal", "Selu"}), "tfjs-wasm@3.3.0");
-    find<QPushButton>("fix")->click();
-    press("cancelRepair");
+    openOn(writeChain("two.json", {"Reciprocal", "Selu"}), {"tfjs-wasm@3.3.0"});
+    button("findings", "Fix")->click();
+    use("cancelRepair");
     QVERIFY(text("repairText").contains("No changes"));
-    press("fix");
+    fix();
     QCOMPARE(count("Reciprocal") + count("Selu"), 1);
     QVERIFY(text("repairText").contains("Remains"));
-    press("fix");
+    fix();
     QCOMPARE(verdict(), Verdict::Runs);
     command("Undo");
     command("Undo");
@@ -114,7 +101,7 @@ class WindowRepairTest : public WindowFixture {
   }
 
   void aModelIsCutAtTheSelection() {
-    open(writeChain("cut.json", {"Relu", "Tanh", "Neg", "Abs"}), "tfjs-wasm");
+    openOn(writeChain("cut.json", {"Relu", "Tanh", "Neg", "Abs"}), {"tfjs-wasm"});
     auto* canvas = find<GraphCanvas>();
     const QPoint card = canvas->fromScene(toQt(canvas->scene()->cardFor(nodeNamed("relu"))->box.center())).toPoint();
     QContextMenuEvent click(QContextMenuEvent::Mouse, card, canvas->mapToGlobal(card));
@@ -136,7 +123,7 @@ class WindowRepairTest : public WindowFixture {
   }
 
   void aTensorFlowModelIsExportedAsOneFile() {
-    open(QFINDTESTDATA("../../data/saved/graphdef/frozen.pb"), "tensorflow");
+    openOn(QFINDTESTDATA("../../data/saved/graphdef/frozen.pb"), {"tensorflow"});
     const NodeId inner = graph().node(graph().outputs.at(0).tensor.node).inputs.at(0).node;
     const std::string name = graph().node(inner).name;
     workspace().select(inner);
@@ -147,7 +134,7 @@ class WindowRepairTest : public WindowFixture {
   }
 
   void inceptionIsCutAndFolded() {
-    open(QFINDTESTDATA("../../data/reported/inception_2015.pb"), "tensorflow-mobile");
+    openOn(QFINDTESTDATA("../../data/reported/inception_2015.pb"), {"tensorflow-mobile"});
     workspace().select(nodeNamed("Mul"));
     command("Make This the Input");
     QCOMPARE(count("DecodeJpeg"), 0);
@@ -162,12 +149,12 @@ class WindowRepairTest : public WindowFixture {
   void givenSizesOutlastAnEdit() {
     const QString path = pathOf("dynamic.json");
     writeFileAtomically(path.toStdString(), chainModel({1, -1}, {"Reciprocal", "Selu"}).toStdString());
-    open(path, "tfjs-wasm@3.3.0");
+    openOn(path, {"tfjs-wasm@3.3.0"});
     const auto shape = [this] { return workspace().document()->nodes[nodeNamed("x")].outputs.at(0).shape; };
     QVERIFY(window().model().setShape(0, "1x7"));
     QTRY_VERIFY(shape());
     for (int i = 0; i < 2; ++i) {
-      press("fix");
+      fix();
       QVERIFY(shape() == Shape({1, 7}));
       QVERIFY2(text("repairText").contains("largest difference"), qPrintable(text("repairText")));
     }
@@ -175,8 +162,8 @@ class WindowRepairTest : public WindowFixture {
 
   void nothingIsLostWithoutAsking() {
     const QString own = makeFolder("own");
-    open(writeChain("own/model.json", {"Reciprocal"}), "tfjs-wasm@3.3.0");
-    press("fix");
+    openOn(writeChain("own/model.json", {"Reciprocal"}), {"tfjs-wasm@3.3.0"});
+    fix();
     chooseDestination(own);
     answer("Replace");
     QTRY_VERIFY(notices().contains("Nothing was exported"));
@@ -189,35 +176,49 @@ class WindowRepairTest : public WindowFixture {
     QCOMPARE(count("Reciprocal") + count("Tanh"), 0);
     window().start({.source = {.source = "demo"}}, pathOf("other.json"));
     answer("Discard");
-    QCOMPARE(count("Tanh"), 1);
+    QTRY_COMPARE_WITH_TIMEOUT(count("Tanh"), 1, kPatienceMs);
     QVERIFY(!find<QPushButton>("undo")->isEnabled() && window().close());
   }
 
   void handposeGetsItsKernels() {
     window().targets().choose({"tfjs-tensorflow"});
     window().targets().showPipeline("handpose");
-    settle();
-    press("fix");
+    waitForEdit();
+    fix("Fix All");
     QVERIFY(text("repairText").contains("RotateWithOffset") && text("repairText").contains("register(tf);"));
     exportTo(makeFolder("handpose"));
     QFile script(pathOf("handpose/kernels.js"));
     QVERIFY(script.open(QIODevice::ReadOnly) && script.readLine().contains("RotateWithOffset"));
   }
 
-  void tfliteGetsWords() {
-    open(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")), "tfjs-wasm");
-    press("fix");
-    QVERIFY(text("repairText").contains("does not write TFLite"));
-    QVERIFY(!find<QPushButton>("export")->isEnabled());
+  void fixIsOfferedForTflite() {
+    openOn(QString::fromStdString(dataPath("models/hand_landmark_lite.tflite")), {"tfjs-wasm"});
+    const QPushButton* fixAll = button("findings", "Fix All");
+    QVERIFY(fixAll->isEnabled());
   }
 
-  void anExampleErrorIsNotAboutTheOpenModel() {
-    open(writeChain("selu.json", {"Selu"}), "tfjs-wasm@3.3.0");
-    emit window().targets().explanationWanted("Kernel 'Selu' not registered for backend 'wasm'");
-    QTRY_VERIFY(text("explanation").contains("your-model"));
-    QVERIFY(!text("explanation").contains("Node:"));
-    find<QPlainTextEdit>("error")->appendPlainText("at engine.js:540");
-    QTRY_VERIFY(text("explanation").contains("Node: selu") && text("explanation").contains("selu.json"));
+  void theQuestionComesBeforeTheNextModelWhichFollowsTheExport() {
+    openOn(writeChain("first.json", {"Reciprocal"}), {"tfjs-wasm@3.3.0"});
+    fix();
+    const QSignalSpy documents(&workspace(), &Workspace::documentChanged);
+    const QSignalSpy posted(&workspace(), &Workspace::noticePosted);
+    window().start({.source = {.source = "demo"}}, writeChain("second.json", {"Tanh"}));
+    answer("Export");
+    QCOMPARE(documents.count(), 0);
+    answerFileDialog(makeFolder("first"));
+    QTRY_COMPARE_WITH_TIMEOUT(count("Tanh"), 1, kPatienceMs);
+    QVERIFY(!find<QMessageBox>() && QFile::exists(pathOf("first/model.json")));
+    const auto exported = posted.front().front().value<Notice>();
+    QVERIFY(exported.text.startsWith("Exported") && exported.isNews);
+  }
+
+  void changesOutlastAModelThatCannotBeOpened() {
+    openOn(writeChain("kept.json", {"Reciprocal"}), {"tfjs-wasm@3.3.0"});
+    fix();
+    window().start({.source = {.source = "demo"}}, pathOf("absent.json"));
+    answer("Discard");
+    QTRY_VERIFY(notices().contains("absent.json") && !notices().contains("Opening"));
+    QVERIFY(find<QPushButton>("export")->isEnabled() && !window().close());
   }
 };
 

@@ -1,28 +1,23 @@
-#include <QAbstractItemModelTester>
 #include <QCheckBox>
 #include <QPlainTextEdit>
 #include <QSignalSpy>
-#include <QTextBrowser>
 #include <QToolButton>
 #include <QTreeWidget>
-#include <list>
 
 #include "core/resources/data_paths.hpp"
-#include "tests/app/desktop/window_fixture.hpp"
-#include "widgets/graph/graph_input.hpp"
+#include "tests/app/desktop/ship_fixture.hpp"
 #include "widgets/state/settings.hpp"
 
 using namespace opscope;
 
-class WindowTargetsTest : public WindowFixture {
+class WindowTargetsTest : public ShipFixture {
   Q_OBJECT
 
-  static constexpr int kFirstTarget = 4;
-
-  QString text(const char* article) const { return find<QTextBrowser>(article)->toPlainText(); }
   const Scene* scene() const { return find<GraphCanvas>()->scene(); }
-  QString tooltip(NodeId node) const {
-    return explainPoint(*scene(), workspace(), toQt(scene()->cardFor(node)->badgeBox(kFirstTarget).center()));
+  const BadgeColumn& firstTarget() const { return workspace().columns().at(backendNames().size()); }
+  QString badgeText(NodeId node) const {
+    const Badge badge = firstTarget().badge(*workspace().document(), node);
+    return badge.glyph() + ' ' + badge.reason;
   }
   QStringList chosen() const {
     QStringList names;
@@ -34,13 +29,8 @@ class WindowTargetsTest : public WindowFixture {
     cleanup();
     reopenWindow();
     window().live().start({.source = {.source = "demo"}}, false);
-    for (const char* name : {"findings", "kernels"}) testers_.emplace_back(find<QTreeView>(name)->model());
   }
-  void waitForChecks() const {
-    QTRY_VERIFY_WITH_TIMEOUT(
-        window().targets().subject() && scene() && scene()->badgeCount == std::ssize(workspace().columns()),
-        kPatienceMs);
-  }
+  void waitForChecks() const { QTRY_VERIFY_WITH_TIMEOUT(window().targets().subject() && scene(), kPatienceMs); }
   void open(const std::string& path) const {
     window().start({.source = {.source = "demo"}}, QString::fromStdString(path));
     waitForChecks();
@@ -60,24 +50,19 @@ class WindowTargetsTest : public WindowFixture {
     QFAIL("There is no such menu item.");
   }
 
-  std::list<QAbstractItemModelTester> testers_;
-
  private slots:
   void init() {
     QSettings().clear();
     restart();
   }
-  void cleanup() {
-    testers_.clear();
-    closeWindow();
-  }
+  void cleanup() { closeWindow(); }
 
   void theFormatDecidesUntilTheUserDoes() {
-    QVERIFY(text("findingText").contains("Open a model"));
+    QVERIFY(text("findings").contains("Open a model"));
     checkChain({"Relu"});
     QCOMPARE(chosen(), QStringList({"tfjs-wasm", "tfjs-webgl"}));
-    QVERIFY(tooltip(1).startsWith("✓") && tooltip(1).contains("calls Relu"));
-    QTRY_VERIFY(text("findingText").contains("runs it all: 3.0.0"));
+    QVERIFY(badgeText(1).startsWith("✓") && badgeText(1).contains("calls Relu"));
+    QTRY_VERIFY(text("findings").contains("runs from release 3.0.0"));
     openTargetsMenu();
     find<QCheckBox>("tfjs-webgl")->click();
     pick("tfjs-wasm", "3.3.0");
@@ -101,18 +86,27 @@ class WindowTargetsTest : public WindowFixture {
     QVERIFY(window().targets().choosesByFormat());
   }
 
-  void aTargetThatCannotLoadTheFormatIsGrey() {
+  void aTargetThatCannotLoadTheFormatSaysSo() {
+    window().targets().choose({"tensorflow"});
+    open(dataPath("models/hand_landmark_lite.tflite"));
+    QVERIFY(firstTarget().cannotLoad.contains("TFLite"));
+    QVERIFY(text("findings").contains("unsupported format"));
+  }
+
+  void aTargetOfAnotherFormatHasItsBadgesAfterAConversion() {
     window().targets().choose({"tfjs-wasm"});
     open(dataPath("models/hand_landmark_lite.tflite"));
-    const auto card = std::ranges::find(scene()->cards, Card::Form::Op, &Card::form);
-    QVERIFY(tooltip(card->node).startsWith("–") && tooltip(card->node).contains("TFLite"));
-    QVERIFY(text("findingText").contains("unsupported format"));
+    QCOMPARE(window().targets().checks().at(0).report->verdict, Verdict::Fails);
+    QTRY_COMPARE(firstTarget().summary.reason, "after conversion: runs");
+    const Document& document = *workspace().document();
+    const auto layer = std::ranges::find(document.graph->nodes, "CONV_2D", &Node::op) - document.graph->nodes.begin();
+    QVERIFY(firstTarget().badge(document, static_cast<NodeId>(layer)).reason.contains("FusedConv2D"));
   }
 
   void aReleaseRepaintsWithoutANewLayout() {
     window().targets().choose({"tfjs-wasm@3.0.0"});
     checkChain(QStringList(2000, "Selu"));
-    QVERIFY(tooltip(1).startsWith("✗") && tooltip(1).contains("fixed in"));
+    QVERIFY(badgeText(1).startsWith("✗") && badgeText(1).contains("fixed in"));
     const QSignalSpy layouts(find<GraphCanvas>(), &GraphCanvas::sceneChanged);
     openTargetsMenu();
     QBENCHMARK {
@@ -120,65 +114,60 @@ class WindowTargetsTest : public WindowFixture {
       find<GraphCanvas>()->repaint();
     }
     pick("tfjs-wasm", "4.22.0");
-    QVERIFY(tooltip(1).startsWith("✓"));
-    QTRY_VERIFY_WITH_TIMEOUT(text("findingText").contains("Runs today"), kPatienceMs);
+    QVERIFY(badgeText(1).startsWith("✓"));
+    QTRY_VERIFY_WITH_TIMEOUT(text("findings").contains("runs from release"), kPatienceMs);
     QCOMPARE(layouts.count(), 0);
   }
 
   void aModelsTextIsNotMarkup() {
     checkChain({"<b>Odd</b>"});
-    QVERIFY(text("findingText").contains("<b>Odd</b>") && text("findingText").contains("<b>odd</b>"));
+    QVERIFY(text("findings").contains("<b>Odd</b>") && text("findings").contains("<b>odd</b>"));
   }
 
   void nanodetShowsItsFoldedNodes() {
     triggerInMenu("&Examples", "SparseToDense");
     waitForChecks();
-    auto* tree = find<QTreeView>("findings");
-    const QModelIndex row = tree->model()->index(0, 1, tree->model()->index(0, 0));
-    QVERIFY(row.data().toString().contains("6 nodes"));
+    QVERIFY(text("findings").contains("6 nodes"));
     workspace().select(kNoNode);
-    QTRY_VERIFY(tree->viewport()->rect().contains(tree->visualRect(row).center()));
-    QTest::mouseClick(tree->viewport(), Qt::LeftButton, {}, tree->visualRect(row).center());
+    QTest::mouseClick(partsOf<QPushButton>("findings", "targetRow").at(0), Qt::LeftButton);
     QCOMPARE(selectedOp(), "SparseToDense");
     const NodeId first = workspace().selection();
-    QVERIFY(tooltip(first).startsWith("✗") && tooltip(first).contains("SparseToDense"));
+    QVERIFY(badgeText(first).startsWith("✗") && badgeText(first).contains("SparseToDense"));
     QVERIFY(!find<QTreeWidget>("inspector")->findItems("fixed in 4.3.0", Qt::MatchContains, 1).isEmpty());
-    find<QPushButton>("nextNode")->click();
+    emit partsOf<QLabel>("findings", "nodes").at(0)->linkActivated("next");
     QVERIFY(selectedOp() == "SparseToDense" && workspace().selection() != first);
-    QTRY_VERIFY_WITH_TIMEOUT(text("findingText").contains("runs it all: 4.3.0"), kPatienceMs);
-    QVERIFY(text("findingText").contains("Origin") && text("findingText").contains("tfjs-webgl"));
+    QTRY_VERIFY_WITH_TIMEOUT(text("findings").contains("runs from release 4.3.0"), kPatienceMs);
+    QVERIFY(text("findings").contains("onnx-tensorflow") && text("findings").contains("tfjs-webgl"));
+    QCOMPARE(text("findings").count("was not run"), 1);
     QVERIFY(window().minimumSizeHint().width() <= 1366 && window().minimumSizeHint().height() <= 700);
   }
 
   void handposeNeedsAKernelOfItsLibrary() {
     triggerInMenu("&Examples", "handpose crashes");
     QTRY_COMPARE_WITH_TIMEOUT(selectedOp(), "RotateWithOffset", kPatienceMs);
-    QVERIFY(text("findingText").contains("once a palm is found"));
+    QVERIFY(text("findings").contains("once a palm is found"));
   }
 
   void aModelPointsToItsPipeline() {
     window().targets().choose({"tfjs-tensorflow"});
     open(dataPath("models/handskeleton.json"));
-    QVERIFY(!text("findingText").contains("RotateWithOffset"));
+    QVERIFY(!text("findings").contains("RotateWithOffset"));
     for (QPushButton* button : window().findChildren<QPushButton*>()) {
       if (button->text() == "Check its calls too") button->click();
     }
-    QTRY_VERIFY_WITH_TIMEOUT(text("findingText").contains("RotateWithOffset"), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(text("findings").contains("RotateWithOffset"), kPatienceMs);
   }
 
-  void theMatrixIsSearchedAndNarrowedToTheModel() {
-    triggerInMenu("&Examples", "FlipLeftRight");
-    auto* table = find<QTreeWidget>("kernels");
-    QTRY_COMPARE(table->topLevelItemCount(), 1);
-    QCOMPARE(table->headerItem()->text(5), "tensorflow 3.6.0");
-    QCOMPARE(table->topLevelItem(0)->text(5), "✗ 3.8.0");
-    QTest::keyClicks(find<QLineEdit>("kernelSearch"), "s");
-    QVERIFY(find<QLabel>("kernelSummary")->text().contains("nearest: FlipLeftRight"));
-    find<QLineEdit>("kernelSearch")->clear();
-    QVERIFY(table->topLevelItemCount() > 100);
-    find<QCheckBox>("onlyUsed")->click();
-    checkChain({"Relu", "Tanh"});
-    QTRY_COMPARE(table->topLevelItemCount(), 2);
+  void aRowChoosesItsReleaseAndShowsItsFindings() {
+    window().targets().choose({"tfjs-webgl", "tfjs-wasm@3.3.0"});
+    checkChain({"Selu"});
+    QVERIFY(text("findings").contains("no kernel Selu"));
+    partsOf<QPushButton>("findings", "targetRow").at(0)->click();
+    QVERIFY(!text("findings").contains("no kernel Selu"));
+    emit partsOf<QComboBox>("findings", "release").at(1)->textActivated("3.8.0");
+    QVERIFY(text("findings").contains("no kernel Selu in 3.8.0"));
+    restart();
+    QCOMPARE(chosen(), QStringList({"tfjs-webgl", "tfjs-wasm@3.8.0"}));
   }
 
   void aPastedErrorSelectsItsNode() {
@@ -189,11 +178,6 @@ class WindowTargetsTest : public WindowFixture {
     QTRY_VERIFY(text("explanation").contains("No known error"));
     error->setPlainText("Uncaught Error: Kernel ‘Selu’ not registered for backend ‘wasm’\n    at engine.js:540");
     QTRY_COMPARE(selectedOp(), "Selu");
-    triggerInMenu("&Examples", "ResizeNearestNeighbor");
-    QTRY_VERIFY(text("explanation").contains("3.19.0"));
-    triggerInMenu("&Examples", "Inception");
-    QTRY_VERIFY(text("explanation").contains("BatchNormWithGlobalNormalization") &&
-                text("explanation").contains("DecodeJpeg"));
   }
 };
 

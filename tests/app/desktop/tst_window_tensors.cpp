@@ -68,7 +68,7 @@ class WindowTensorsTest : public WindowFixture {
     const QAbstractItemModelTester maps(find<QListView>("maps")->model());
     const QAbstractItemModelTester values(find<QTableView>("tensor values")->model());
     openChain({1, 6, 8, 4}, {"Neg", "Relu"});
-    trigger("Tensor");
+    showPanel("Tensor");
     QVERIFY(message().contains("Select a node"));
     select("", "Neg");
     QVERIFY(message().contains("once the model has run"));
@@ -87,7 +87,7 @@ class WindowTensorsTest : public WindowFixture {
 
   void reachesTheLastOfMillionsOfValues() {
     openChain({3'000'000}, {"Neg", "Sqrt"});
-    trigger("Tensor");
+    showPanel("Tensor");
     select("", "Neg");
     click("runForTensor");
     waitForFigures("Range");
@@ -117,7 +117,7 @@ class WindowTensorsTest : public WindowFixture {
     QVERIFY(live().frame()->stageRuns.empty());
     const auto steps = live().frame()->steps;
     select("landmarks/", "DEPTHWISE_CONV_2D");
-    trigger("Tensor");
+    showPanel("Tensor");
     waitForFigures("1×112×112×24");
     const QString first = figures();
     QTRY_VERIFY_WITH_TIMEOUT(figures().contains("From: frame") && figures() != first, kPatienceMs);
@@ -167,7 +167,7 @@ class WindowTensorsTest : public WindowFixture {
     window().start({.source = {.source = "demo"}}, pathOf("frame.opframe"));
     QTRY_VERIFY2_WITH_TIMEOUT(notices().contains("Reproduced exactly"), qPrintable(notices()), kPatienceMs);
     QVERIFY(live().isPaused());
-    QCOMPARE(find<QComboBox>("pipeline")->currentText(), "mediapipe-lite");
+    QCOMPARE(find<QComboBox>("pipeline")->currentData(), "mediapipe-lite");
     OPSCOPE_VERIFY_CLOSE(handCrop(), crop);
     pick("pipeline", "mediapipe-full");
     QTRY_VERIFY_WITH_TIMEOUT(notices().contains("Not reproduced"), kPatienceMs);

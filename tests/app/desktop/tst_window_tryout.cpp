@@ -1,28 +1,22 @@
-#include <QTextBrowser>
-#include <QTreeView>
-
 #include "core/resources/data_paths.hpp"
 #include "core/workbench/engine/runtimes.hpp"
 #include "core/workbench/trying/tryout.hpp"
-#include "tests/app/desktop/window_fixture.hpp"
+#include "tests/app/desktop/ship_fixture.hpp"
 
 using namespace opscope;
 
-class WindowTryoutTest : public WindowFixture {
+class WindowTryoutTest : public ShipFixture {
   Q_OBJECT
 
   const TargetController::Check& check(size_t row = 0) const { return window().targets().checks().at(row); }
-  QString text(const char* name) const { return find<QTextBrowser>(name)->toPlainText(); }
-  QPushButton* tryButton(int row = 0) const {
-    const auto* tree = find<QTreeView>("findings");
-    return qobject_cast<QPushButton*>(tree->indexWidget(tree->model()->index(row, 2)));
-  }
+  QPushButton* tryButton(int row = 0) const { return partsOf<QPushButton>("findings", "tryIt").at(row); }
   Badge badge(NodeId node) const { return workspace().columns().back().badge(*workspace().document(), node); }
 
   void open(const QStringList& ops, const QStringList& targets) const {
     window().targets().choose(targets);
     openChain({4}, ops);
     QTRY_VERIFY_WITH_TIMEOUT(window().targets().subject(), kPatienceMs);
+    showFindings();
   }
   void tryIt() const {
     tryButton()->click();
@@ -57,17 +51,17 @@ class WindowTryoutTest : public WindowFixture {
   void whatWasSeenStaysUntilSomethingChanges() {
     open({"Relu", "Tanh"}, {"tfjs-wasm@4.22.0"});
     QVERIFY(tryButton()->toolTip().contains("Installs"));
-    QVERIFY(badge(1).reason.contains("not run"));
+    QVERIFY(badge(1).evidence.contains("not run"));
     tryIt();
     QCOMPARE(check().report->verdict, Verdict::Runs);
-    QVERIFY2(text("findingText").contains("agrees with our reference"), qPrintable(text("findingText")));
-    QVERIFY(badge(1).reason.contains("seen by running"));
+    QVERIFY2(text("findings").contains("agrees with our reference"), qPrintable(text("findings")));
+    QVERIFY(badge(1).evidence.contains("seen by running"));
 
     window().targets().choose({"tfjs-wasm@3.3.0"});
     QVERIFY(!check().tryout);
     window().targets().choose({"tfjs-wasm@4.22.0"});
     window().model().feed(0, {.fill = 2}, false);
-    QVERIFY(!check().tryout && badge(1).reason.contains("not run"));
+    QVERIFY(!check().tryout && badge(1).evidence.contains("not run"));
     tryIt();
     open({"Neg"}, {"tfjs-wasm@4.22.0"});
     QVERIFY(!check().tryout);
@@ -78,7 +72,7 @@ class WindowTryoutTest : public WindowFixture {
     window().model().feed(0, {.fill = -1}, false);
     tryIt();
     QCOMPARE(check().report->verdict, Verdict::Unknown);
-    QVERIFY2(text("findingText").contains("no finite number"), qPrintable(text("findingText")));
+    QVERIFY2(text("findings").contains("no finite number"), qPrintable(text("findings")));
   }
 
   void aFailureSelectsItsNode() {
@@ -94,20 +88,30 @@ class WindowTryoutTest : public WindowFixture {
     open({"Relu"}, {"tfjs-wasm@4.22.0", "tfjs-cpu@4.22.0", "tensorflow-mobile"});
     QVERIFY(!tryButton(2)->isEnabled() && tryButton(2)->toolTip().contains("no way to run"));
     tryButton()->click();
-    QTRY_VERIFY_WITH_TIMEOUT(text("findingText").contains("still here"), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(text("findings").contains("still here"), kPatienceMs);
     QCOMPARE(tryButton()->text(), "Cancel");
     QVERIFY(!tryButton(1)->isEnabled());
     tryButton()->click();
-    QTRY_COMPARE(tryButton()->text(), "Try It");
+    QTRY_COMPARE(tryButton()->text(), "Install and Try");
     QVERIFY(tryButton(1)->isEnabled() && !check().tryout);
+  }
+
+  void aTryoutThatEndsAtOnceLeavesNoCancelButton() {
+    mock("npm", "exec sleep 600");
+    open({"Relu"}, {"tfjs-wasm@4.22.0"});
+    tryButton()->click();
+    window().targets().choose({"tfjs-wasm@4.22.0"});
+    window().model().feed(0, {.fill = 2}, false);
+    QTRY_COMPARE(tryButton()->text(), "Install and Try");
   }
 
   void aProofIsRunAgainAfterAnInstall() {
     open({"Relu", "Softsign"}, {"tfjs-wasm@4.22.0"});
     auto* prove = find<QPushButton>("proveAgain");
-    find<QPushButton>("fixAll")->click();
+    button("findings", "Fix All")->click();
     QTRY_VERIFY_WITH_TIMEOUT(!prove->isHidden(), kPatienceMs);
     QVERIFY(text("repairText").contains("not run on the real"));
+    QVERIFY(!text("repairText").contains("opscope-cli"));
     QCOMPARE(prove->text(), "Install and Prove");
     prove->click();
     QTRY_VERIFY_WITH_TIMEOUT(find<QPushButton>("cancelRepair")->isHidden(), kPatienceMs);

@@ -16,6 +16,8 @@
 #include "tests/support/patience.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/main_window.hpp"
+#include "widgets/views/panel.hpp"
+#include "widgets/views/views.hpp"
 
 namespace opscope {
 
@@ -85,10 +87,12 @@ class WindowFixture : public QObject {
     openModel(write("chain.json", chainModel(sizes, ops).toStdString()));
   }
 
-  void click(const char* button) const { QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton); }
+  /// As a click on its tab does, in a view that has it.
+  void showPanel(const QString& title) const { window_->views().show(*window_->findChild<Panel*>(title + "Dock")); }
+  void click(const char* button) const { QTest::mouseClick(find<QAbstractButton>(button), Qt::LeftButton); }
   void pick(const char* control, const QString& label) const {
     auto* box = find<QComboBox>(control);
-    box->setCurrentText(label);
+    box->setCurrentIndex(std::max(box->findText(label), box->findData(label)));
     emit box->activated(box->currentIndex());
   }
   /// Triggers the menu item that starts with these words.

@@ -1,4 +1,4 @@
-# Built with the tests, so that it stays in step, but run only by hand: see docs/graph.md.
+# Built with the tests, so that it stays in step, but run only by hand: see docs/testing.md.
 opscope_own_sources(sources)
 add_executable(opscope-drawing-benchmark ${sources})
 set_target_properties(opscope-drawing-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)

@@ -1,18 +1,23 @@
 // How long the GUI thread takes to answer while a model runs live in the real window.
 // Usage: opscope-window-benchmark SECONDS [MODEL]
+//
+// The window is 1366x768 and plays the demo. Another thread posts an event every 7 ms without waiting for the last, and
+// the figure is the delay until each is handled, with each of four panels in front. docs/testing.md gives the worst
+// panel's, from one run under Xvfb. The status is 1 where a 99th percentile is above 20 ms.
 #include <fmt/core.h>
 
 #include <QApplication>
 #include <QSettings>
 #include <QTemporaryDir>
 #include <QTimer>
-#include <QTreeView>
 #include <thread>
 
 #include "core/tensor/error.hpp"
 #include "core/workbench/profiling/recording.hpp"
 #include "widgets/graph/graph_canvas.hpp"
 #include "widgets/main_window.hpp"
+#include "widgets/views/panel.hpp"
+#include "widgets/views/views.hpp"
 
 using namespace opscope;
 using namespace std::chrono_literals;
@@ -21,7 +26,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr double kLimitMs = 50;
+constexpr double kLimitMs = 20;
 /// Not a divisor of a frame's time, so that the questions fall on every part of a frame.
 constexpr auto kAskEvery = 7ms;
 
@@ -65,8 +70,6 @@ void streamIntoModel(MainWindow& window) {
   model.feed(0, {}, true);
   model.start(ModelController::Task::Run);
   waitUntil("a result", [&] { return model.result() != nullptr; });
-  // As Profile would, this brings the profiler forward in the place of the outputs.
-  emit model.answered(ModelController::Task::Profile);
 }
 
 /// Of the last stage, which runs on every frame.
@@ -84,19 +87,17 @@ NodeId largestActivation(const Document& document) {
   return largest;
 }
 
-/// The 99th percentile with the Tensor tab in front.
-double measureWatching(MainWindow& window, std::chrono::seconds duration) {
-  window.workspace().select(largestActivation(*window.workspace().document()));
-  window.findChild<QWidget*>("TensorDock")->raise();
-  const auto* figures = window.findChild<QWidget*>("tensorFigures");
-  waitUntil("the tensor", [&] { return !figures->accessibleDescription().isEmpty(); });
-  int frames = 0;
+/// The 99th percentile with a panel in front.
+double measureWith(MainWindow& window, const std::string& panel, std::chrono::seconds duration) {
+  window.views().show(*window.findChild<Panel*>(QString::fromStdString(panel + "Dock")));
+  spin(500ms);
+  int updates = 0;
   QObject counter;
-  QObject::connect(&window.live(), &LiveController::frameArrived, &counter, [&frames] { ++frames; });
+  QObject::connect(&window.workspace(), &Workspace::timesChanged, &counter, [&updates] { ++updates; });
   const std::vector<double> times = answerTimes(duration);
-  fmt::print("watching its largest activation: p50 {:.1f} ms, p99 {:.1f} ms, slowest {:.1f} ms", percentile(times, 0.5),
-             percentile(times, 0.99), times.back());
-  fmt::print("{}\n", frames > 0 ? fmt::format("; {:.1f} frames a second", 1.0 * frames / duration.count()) : "");
+  if (updates == 0) fail("the times did not change, so nothing was running. Check the model in the window");
+  fmt::print("{:<8} {} answers, p50 {:.1f} ms, p99 {:.1f} ms, slowest {:.1f} ms\n", panel, times.size(),
+             percentile(times, 0.5), percentile(times, 0.99), times.back());
   return percentile(times, 0.99);
 }
 
@@ -104,24 +105,20 @@ int measure(std::chrono::seconds duration, const QString& model) {
   MainWindow window;
   window.resize(1366, 768);
   window.show();
+  const auto start = Clock::now();
   window.start({.source = {.source = "demo"}}, model);
+  waitUntil("the graph", [&] { return window.findChild<GraphCanvas*>()->scene() != nullptr; });
+  fmt::print("{}: drawn after {:.2f} s\n", window.workspace().document()->title,
+             std::chrono::duration<double>(Clock::now() - start).count());
   if (model.isEmpty()) {
     waitUntil("a hand", [&] { return window.live().frame() && !window.live().frame()->hands.empty(); });
   } else {
     streamIntoModel(window);
   }
-  const auto* table = window.findChild<QTreeView*>("profile");
-  waitUntil("the graph and the profile",
-            [&] { return window.findChild<GraphCanvas*>()->scene() && !table->visibleRegion().isEmpty(); });
-  int updates = 0;
-  QObject counter;
-  QObject::connect(table->model(), &QAbstractItemModel::layoutChanged, &counter, [&updates] { ++updates; });
-  const std::vector<double> times = answerTimes(duration);
-  if (updates == 0) fail("the profile did not change, so nothing was running. Check the model in the window");
-  const double p99 = percentile(times, 0.99);
-  fmt::print("{}: {} answers, p50 {:.1f} ms, p99 {:.1f} ms, slowest {:.1f} ms; {} updates of the profile\n",
-             window.workspace().document()->title, times.size(), percentile(times, 0.5), p99, times.back(), updates);
-  return std::max(p99, measureWatching(window, duration)) <= kLimitMs ? 0 : 1;
+  double worst = 0;
+  for (const char* panel : {"Live", "Profile", "Ops"}) worst = std::max(worst, measureWith(window, panel, duration));
+  window.workspace().select(largestActivation(*window.workspace().document()));
+  return std::max(worst, measureWith(window, "Tensor", duration)) < kLimitMs ? 0 : 1;
 }
 
 }  // namespace

@@ -20,8 +20,10 @@ using namespace opscope::test;
 namespace {
 
 std::vector<std::pair<std::string, const Backend*>> backendsUnderTest() {
-  std::vector<std::pair<std::string, const Backend*>> backends{{"eigen", &eigenBackend()},
-                                                               {"opencv", &opencvBackend()}};
+  std::vector<std::pair<std::string, const Backend*>> backends;
+#ifndef OPSCOPE_SIMD_ALONE  // as in packaging/arm
+  backends = {{"eigen", &eigenBackend()}, {"opencv", &opencvBackend()}};
+#endif
   for (const simd::InstructionSet set : simd::availableInstructionSets()) {
     backends.emplace_back("simd " + std::string(simd::instructionSetName(set)), &simdBackend(set));
   }
@@ -51,8 +53,13 @@ std::string describe(const Program& program) {
 void check(const Backend& backend, const KernelCase& c, const Program& program, const std::vector<Tensor>& expected) {
   const GuardedBackend guarded(backend);
   PlanOptions options{.backends = {&guarded}, .threads = 1 + c.seed % 3, .fuse = c.seed % 5 != 4};
-  if (!c.takenBy.contains(std::string(backend.name()))) options.backends.push_back(&referenceBackend());
+  options.evaluator = [](const Op& op, const std::vector<Tensor>& inputs) {
+    return evaluateOp(referenceBackend(), op, inputs);
+  };
+  const bool mustFuse = c.mostFusedSteps > 0 && options.fuse && backend.name() == "simd";
+  if (!mustFuse && !c.takenBy.contains(std::string(backend.name()))) options.backends.push_back(&referenceBackend());
   const std::unique_ptr<Runner> runner = makeExecutor(program, options);
+  if (mustFuse && runner->steps().size() > c.mostFusedSteps) fail("it takes {} steps", runner->steps().size());
   for (int run = 0; run < 2; ++run) {  // the second finds whatever the first left behind
     const std::vector<Tensor>& actual = runner->run(c.inputs).outputs;
     for (size_t i = 0; i < expected.size(); ++i) {

@@ -5,6 +5,8 @@
 #include <map>
 
 #include "core/formats/disk_folder.hpp"
+#include "core/frameworks/keras/dialect.hpp"
+#include "core/frameworks/onnx/dialect.hpp"
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tflite/dialect.hpp"
 #include "core/tensor/text.hpp"
@@ -84,8 +86,17 @@ A node of a model becomes one or more of these ops. Each backend was asked about
 ## TFLite ops
 
 {}
+
+## ONNX ops
+
+{}
+
+## Keras layers
+
+{}
 )",
-                     kernelTable(), wrappedNames(&tensorflowDialect()), wrappedNames(&tfliteDialect()));
+                     kernelTable(), wrappedNames(&tensorflowDialect()), wrappedNames(&tfliteDialect()),
+                     wrappedNames(&onnx::dialect()), wrappedNames(&keras::dialect()));
 }
 
 }  // namespace

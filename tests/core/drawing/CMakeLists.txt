@@ -1,1 +1,1 @@
-opscope_tests(USES drawing tensorflow tfjs workbench_checking workbench_drawing workbench_repair)
+opscope_tests(USES drawing resources tensorflow tfjs workbench_checking workbench_drawing workbench_repair)

@@ -26,7 +26,7 @@ std::shared_ptr<const Document> documentOf(Graph graph) {
 NodeId nodeNamed(const Document& document, const char* name) { return findTensor(*document.graph, name).node; }
 
 Scene sceneOf(const std::shared_ptr<const Document>& document, const Folding& folding = {}) {
-  return buildScene(drawingSourceOf(document), 4, folding);
+  return buildScene(drawingSourceOf(document), 0, folding);
 }
 
 Folding foldingOf(const Scene& scene, std::string_view path) {

@@ -108,11 +108,8 @@ class ContainersTest : public QObject {
   }
 
   void namesForeignModels() {
-    OPSCOPE_VERIFY_ERROR(readBytes("\x89HDF\r\n\x1A\n"), "Keras");
-    OPSCOPE_VERIFY_ERROR(readBytes("\x08\x07\x12\x07pytorch"), "to TFLite with: onnx2tf");
     OPSCOPE_VERIFY_ERROR(readBytes("\x80\x02\x8A\x0A\x6C\xFC\x9C\x46\xF9"), "PyTorch");
     OPSCOPE_VERIFY_ERROR(readModel(saved("m.pt", packed("a.zip", {{"m/data.pkl", "x"}}))), "PyTorch");
-    OPSCOPE_VERIFY_ERROR(readModel(saved("m.keras", packed("a.zip", {{"model.weights.h5", "x"}}))), "(.keras)");
     OPSCOPE_VERIFY_ERROR(readModel(saved("none.zip", packed("a.zip", {{"notes", "x"}}))), "holds no model");
   }
 

@@ -130,6 +130,7 @@ Filter filterFor(const ops::AxisGeometry& x) {
   if (x.dilation == 1 && x.kernel == 3 && x.stride == 2) return tileFor<3, 2>(x.output);
   if (x.dilation == 1 && x.kernel == 5 && x.stride == 1) return tileFor<5, 1>(x.output);
   if (x.dilation == 1 && x.kernel == 5 && x.stride == 2) return tileFor<5, 2>(x.output);
+  if (x.dilation == 1 && x.kernel == 7 && x.stride == 1) return cheapestTile<7, 1, 7, 4>(x.output);
   return cheapestTile<kAny, kAny, 8, 4>(x.output);
 }
 

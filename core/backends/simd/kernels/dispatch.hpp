@@ -10,7 +10,7 @@
 
 /// The address of the copy of the function or constant `name` for an available InstructionSet.
 #define OPSCOPE_SIMD_PICK(set, name)                                                                    \
-  (std::array<decltype(HWY_CHOOSE_FALLBACK(name)), 5>{HWY_CHOOSE_FALLBACK(name), HWY_CHOOSE_SSE4(name), \
+  (std::array<decltype(HWY_CHOOSE_FALLBACK(name)), 6>{HWY_CHOOSE_FALLBACK(name), HWY_CHOOSE_SSE4(name), \
                                                       HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name),     \
-                                                      HWY_CHOOSE_NEON(name)}                            \
+                                                      HWY_CHOOSE_AVX3(name), HWY_CHOOSE_NEON(name)}     \
        .at(static_cast<size_t>(set)))

@@ -26,14 +26,24 @@ struct BinaryOperand {
 
 using BinaryRows = void (*)(BinaryOperand a, BinaryOperand b, float* out, int64_t rows, int64_t columns);
 
+struct NormRow {
+  bool centres;
+  float epsilon;
+  const float* gains;
+  const float* offsets;
+};
+
 struct ElementwiseKernels {
   /// Null where there is no such kernel. `first` is LeakyRelu's slope.
   Curve::Function (*unary)(ops::UnaryKind kind);
   Curve::Function clamp;
   Curve::Function swish;
+  Curve::Function hardSigmoid;  ///< first * x + second, from 0 to 1
   /// Null where there is no such kernel.
   BinaryRows (*binary)(ops::BinaryKind kind);
-  void (*softmax)(const float* in, float* out, int64_t count, bool logarithm);
+  /// Of each row times a factor above zero. It may work in place.
+  void (*softmax)(const float* in, float* out, int64_t rows, int64_t count, float factor, bool logarithm);
+  void (*normalize)(const float* in, float* out, int64_t count, const NormRow& norm);
 };
 
 const ElementwiseKernels& elementwiseKernels(InstructionSet set);

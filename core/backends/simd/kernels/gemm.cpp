@@ -141,7 +141,25 @@ void multiply(const PanelProduct& product) {
   }
 }
 
-constexpr GemmKernels kKernels{kLanes, kBestVectors, kMostVectors, multiply};
+void addRows(const float* factors, const float* weights, int64_t stride, int64_t depth, float* sums, int64_t columns) {
+  for (int64_t k = 0; k < depth; ++k, weights += stride) {
+    const Vector factor = splat(factors[k]);
+    for (int64_t i = 0; i < columns; i += kLanes)
+      storeUpTo(hn::MulAdd(factor, loadUpTo(weights + i, columns - i), loadUpTo(sums + i, columns - i)), sums + i,
+                columns - i);
+  }
+}
+
+void addDots(const float* row, const float* weights, int64_t depth, float* sums, int64_t columns) {
+  for (int64_t column = 0; column < columns; ++column, weights += depth) {
+    Vector sum = splat(0);
+    for (int64_t k = 0; k < depth; k += kLanes)
+      sum = hn::MulAdd(loadUpTo(row + k, depth - k), loadUpTo(weights + k, depth - k), sum);
+    sums[column] += hn::GetLane(hn::SumOfLanes(kFloats, sum));
+  }
+}
+
+constexpr GemmKernels kKernels{kLanes, kBestVectors, kMostVectors, multiply, addRows, addDots};
 
 }  // namespace
 }  // namespace opscope::simd::HWY_NAMESPACE

@@ -50,6 +50,10 @@ struct GemmKernels {
   int64_t bestVectors;  ///< the width of panel that runs fastest
   int64_t mostVectors;
   void (*multiply)(const PanelProduct& product);
+  // One row times weights that are read where they lie, as rows that are `stride` apart.
+  void (*addRows)(const float* factors, const float* weights, int64_t stride, int64_t depth, float* sums,
+                  int64_t columns);
+  void (*addDots)(const float* row, const float* weights, int64_t depth, float* sums, int64_t columns);
 };
 
 const GemmKernels& gemmKernels(InstructionSet set);

@@ -6,7 +6,7 @@ namespace opscope::simd {
 
 /// The activations that are cheap enough to apply in registers, before a sum is stored.
 struct Rectifier {
-  enum class Kind : uint8_t { None, Clamp, Prelu };
+  enum class Kind : uint8_t { None, Clamp, Prelu, HardSwish };
 
   Kind kind = Kind::None;
   float low = 0;

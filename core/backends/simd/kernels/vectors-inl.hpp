@@ -76,6 +76,10 @@ HWY_INLINE Vector prelu(Vector x, Vector slope) {
 #endif
 }
 
+HWY_INLINE Vector hardSwish(Vector x) {
+  return hn::Mul(x, clamp(hn::MulAdd(x, splat(1.0F / 6), splat(0.5F)), splat(0), splat(1)));
+}
+
 /// Rectifies sums that all belong to the vector of channels that starts at `channel`.
 template <int Count>
 HWY_INLINE void rectify(Vector (&sums)[Count], const Rectifier& rectifier, int64_t channel) {
@@ -86,6 +90,8 @@ HWY_INLINE void rectify(Vector (&sums)[Count], const Rectifier& rectifier, int64
   } else if (rectifier.kind == Rectifier::Kind::Prelu) {
     const Vector slopes = load(rectifier.slopes + channel);
     OPSCOPE_UNROLLED for (int i = 0; i < Count; ++i) sums[i] = prelu(sums[i], slopes);
+  } else if (rectifier.kind == Rectifier::Kind::HardSwish) {
+    OPSCOPE_UNROLLED for (int i = 0; i < Count; ++i) sums[i] = hardSwish(sums[i]);
   }
 }
 

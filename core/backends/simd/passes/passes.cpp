@@ -105,21 +105,21 @@ void dropChannelPad(Editor& editor, Op& op) {
   }
 }
 
-void joinSwish(Editor& editor, Op& op) {
-  if (!isBinary(op, BinaryKind::Mul)) return;
-  for (size_t gate = 0; gate < 2; ++gate) {
-    Op* sigmoid = editor.privateProducer(op.inputs[gate]);
-    const auto* unary = sigmoid != nullptr ? sigmoid->as<ops::Unary>() : nullptr;
-    if (unary == nullptr || unary->kind != ops::UnaryKind::Sigmoid || sigmoid->inputs[0] != op.inputs[1 - gate])
-      continue;
-    op.operation = std::make_shared<Swish>();
-    op.inputs = sigmoid->inputs;
-    return Editor::absorb(op, *sigmoid);
-  }
+void spotDepthwise(Editor& editor, Op& op) {
+  const auto* conv = op.as<ops::Conv2D>();
+  if (conv == nullptr || !editor.hasConstantWeights(op)) return;
+  const Shape weights = editor.shape(op.inputs[1]);
+  const int64_t channels = editor.shape(op.inputs[0]).back();
+  if (weights[2] != 1 || channels == 1) return;
+  op.inputs[1] =
+      editor.constant(editor.tensor(op.inputs[1]).reshaped({weights[0], weights[1], channels, weights[3] / channels}));
+  op.operation = std::make_shared<ops::DepthwiseConv2D>(conv->window);
 }
 
-void optimizeProgram(Program& program) {
-  for (const auto pass : {foldScaleAndShift, foldSpatialPad, dropChannelPad, joinSwish, removeDeadChannels}) {
+void optimizeProgram(Program& program, const Evaluator& evaluator) {
+  if (evaluator) tabulateBytes(program, evaluator);
+  for (const auto pass : {joinIntegerElementwise, joinIntegerLayers, joinCurves, joinLayerNorms}) pass(program);
+  for (const auto pass : {spotDepthwise, foldScaleAndShift, foldSpatialPad, dropChannelPad, removeDeadChannels}) {
     Editor editor(program);
     for (Op& op : program.ops) {
       if (editor.isEditable(op)) pass(editor, op);

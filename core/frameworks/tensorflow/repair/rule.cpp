@@ -2,42 +2,14 @@
 
 #include <algorithm>
 
+#include "core/rewrite/folding.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::rewrite {
 namespace {
 
-/// Folding must not turn a few bytes, such as a Fill, into megabytes of weights.
-bool isWorthStoring(const Fact& result, int64_t constantElements) {
-  constexpr int64_t kAlwaysStored = 1 << 14;
-  constexpr int64_t kMostGrowth = 16;
-  return result.constant && elementSize(result.dtype) > 0 &&
-         elementCount(*result.shape) <= std::max(kAlwaysStored, kMostGrowth * constantElements);
-}
-
-/// Replaces the fragment's nodes whose results are certain by constants. False where it cannot run.
-bool foldFragment(Patch& patch, const Evaluator& evaluator) {
-  const Knowledge known(std::make_shared<const Graph>(patch.fragment), patch.likelyInputs, evaluator);
-  const auto isFaulty = [](const std::string& problem) { return !problem.empty(); };
-  if (std::ranges::any_of(known.likely.problems, isFaulty)) return false;
-  int64_t constantElements = 0;
-  for (const Node& node : patch.fragment.nodes) constantElements += node.value.size();
-  for (size_t id = 0; id < patch.fragment.nodes.size(); ++id) {
-    Node& node = patch.fragment.nodes[id];
-    const std::vector<Fact>& results = known.certain.facts[id];
-    if (!node.isConstant() && results.size() == 1 && isWorthStoring(results[0], constantElements)) {
-      node = makeConstant(node.name, results[0].constant.tensor());
-    }
-  }
-  return true;
-}
-
 Results asConstants(Sketch& sketch) {
-  const Subject& certain = sketch.knowledge.certain;
-  int64_t constantElements = 0;
-  for (const TensorRef input : sketch.node.inputs) {
-    if (certain.factOf(input).constant) constantElements += elementCount(*certain.factOf(input).shape);
-  }
+  const int64_t constantElements = constantElementsIn(sketch.knowledge.certain, sketch.node);
   Results results;
   for (const Fact& result : sketch.results()) {
     if (!isWorthStoring(result, constantElements)) return {};

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/frameworks/tensorflow/dialect.hpp"
+#include "core/frameworks/tensorflow/targets/op_sorts.hpp"
 #include "core/resources/fact_file.hpp"
 #include "core/tensor/text.hpp"
 
@@ -17,8 +18,14 @@ using Names = std::set<std::string>;
 
 constexpr size_t kMostListed = 6;
 constexpr std::string_view kOldBatchNorm = "BatchNormWithGlobalNormalization";
-constexpr const char* kFoldBatchNorm = "Fold the batch norm into the weights and bias of the convolution before it.";
-constexpr const char* kTryIt = "Load the graph on the real runtime: it names any op that it lacks.";
+
+Remedy foldBatchNorm() {
+  return Remedy::of(Remedy::Kind::Fix, "Fold the batch norm into the weights and bias of the convolution before it.");
+}
+
+Remedy tryIt() {
+  return Remedy::of(Remedy::Kind::Try, "Load the graph on the real runtime: it names any op that it lacks.");
+}
 
 /// By op, then by type attribute: the types that have a kernel. An attribute that is not listed may have any.
 using MobileKernels = std::map<std::string, std::map<std::string, Names>>;
@@ -84,14 +91,14 @@ Finding unknownOp(const Facts& facts, const std::string& op) {
                                 "from tf.contrib or from a newer release.",
                                 facts.releases.back().text()),
           .remedies = {"Import the package that defines it, or call tf.load_op_library, before loading the graph.",
-                       "Cut the op off the graph."}};
+                       Remedy::of(Remedy::Kind::Cut, "Cut the op off the graph.")}};
 }
 
 Finding retiredOp(const std::string& op, int32_t retiredAt, int32_t producer) {
   return {.kind = FindingKind::RetiredOp,
           .reason = fmt::format("{} was retired at GraphDef version {}, and this graph's producer version is {}.", op,
                                 retiredAt, producer),
-          .remedies = {op == kOldBatchNorm ? kFoldBatchNorm : "Export the model again with the op's successor.",
+          .remedies = {op == kOldBatchNorm ? foldBatchNorm() : "Export the model again with the op's successor.",
                        fmt::format("If a tool raised the version when it saved an old graph again, use the original "
                                    "file, whose producer version is below {}.",
                                    retiredAt)}};
@@ -109,7 +116,7 @@ class Build : public Target {
                     .remedies = {"Use the SavedModel or frozen graph that it was converted from."}};
     finding.remedies.push_back(hasTensorFlowOps(graph)
                                    ? Remedy("Convert it back with the third-party package tfjs-graph-converter: "
-                                            "tfjs_graph_converter DIR frozen.pb")
+                                            "`tfjs_graph_converter DIR frozen.pb`")
                                    : useOwnRuntime(graph));
     return finding;
   }
@@ -119,7 +126,7 @@ class Build : public Target {
     if (node.isConstant() || node.isPlaceholder() || view.graph().function(node.op) != nullptr) return {};
     NodeAnswer answer{.kernels = {node.op}};
     std::optional<Finding> finding = checkOp(view.graph(), node.op);
-    if (!finding) finding = checkBuild(node);
+    if (!finding) finding = checkBuild(view);
     if (finding) {
       finding->op = finding->kernel = node.op;
       answer.findings.push_back(std::move(*finding));
@@ -158,7 +165,7 @@ class Build : public Target {
   const Facts& facts() const { return *facts_; }
 
  private:
-  virtual std::optional<Finding> checkBuild(const Node& node) const = 0;
+  virtual std::optional<Finding> checkBuild(const NodeView& view) const = 0;
 
   std::optional<Finding> checkOp(const Graph& graph, const std::string& op) const {
     if (!facts_->ops.contains(op) && !facts_->withoutCpuKernel.contains(op)) return unknownOp(*facts_, op);
@@ -175,20 +182,21 @@ class Desktop : public Build {
   Desktop(std::shared_ptr<const Facts> facts, Release release) : Build(std::move(facts)), release_(release) {}
 
  private:
-  std::optional<Finding> checkBuild(const Node& node) const override {
+  std::optional<Finding> checkBuild(const NodeView& view) const override {
+    const Node& node = view.node();
     if (facts().withoutCpuKernel.contains(node.op)) {
       return Finding{.kind = FindingKind::Unverified,
                      .reason =
                          "TensorFlow knows this op but has no CPU kernel for it. It runs only on another device, "
                          "or where TensorFlow rewrites it.",
-                     .remedies = {kTryIt}};
+                     .remedies = {tryIt()}};
     }
     const bool isOld = facts().lastMobile.contains(node.op) || facts().imageCodecs.contains(node.op);
     if (isOld || release_ == facts().releases.back()) return std::nullopt;
     return Finding{.kind = FindingKind::Unverified,
                    .reason = fmt::format("TensorFlow {} has this op, but opscope does not know when it arrived.",
                                          facts().releases.back().text()),
-                   .remedies = {kTryIt}};
+                   .remedies = {tryIt()}};
   }
 
   Release release_;
@@ -203,20 +211,24 @@ class Mobile : public Build {
     return Finding{
         .kind = FindingKind::UnsupportedFormat,
         .reason = fmt::format("The mobile build loads a frozen GraphDef, and this is a {}.", graph.formatName()),
-        .remedies = {"Freeze it: python -m tensorflow.python.tools.freeze_graph --input_saved_model_dir=DIR "
-                     "--output_node_names=OUTPUTS --output_graph=frozen.pb"}};
+        .remedies = {"Freeze it: `python -m tensorflow.python.tools.freeze_graph --input_saved_model_dir=DIR "
+                     "--output_node_names=OUTPUTS --output_graph=frozen.pb`"}};
   }
 
  private:
-  std::optional<Finding> checkBuild(const Node& node) const override {
+  std::optional<Finding> checkBuild(const NodeView& view) const override {
+    const Node& node = view.node();
     if (node.op == kOldBatchNorm) {
       return Finding{.reason = "Early Android builds do not link this kernel, though later ones do.",
-                     .remedies = {kFoldBatchNorm, "Use a later build of the library."}};
+                     .remedies = {foldBatchNorm(), "Use a later build of the library."}};
     }
     if (facts().imageCodecs.contains(node.op)) {
-      return Finding{.reason = "TensorFlow 1's mobile build links no image codecs.",
-                     .remedies = {"Cut the codec off the graph, and let the app handle the image file. For a decoder, "
-                                  "feed the tensor that the first layer reads."}};
+      return Finding{
+          .reason = "TensorFlow 1's mobile build links no image codecs.",
+          .remedies = {node.op.starts_with("Decode")
+                           ? cutOffDecoder(view.graph(), view.id)
+                           : Remedy::of(Remedy::Kind::Cut,
+                                        "Cut the codec off the graph, and let the app handle the image file.")}};
     }
     const std::optional<Finding> early = checkKernels(facts().earlyMobile, node);
     std::optional<Finding> last = checkKernels(facts().lastMobile, node);
@@ -226,7 +238,7 @@ class Mobile : public Build {
     finding.reason =
         fmt::format("The mobile build of {} lacks this kernel{}, and that of {} has it.", early ? "2016" : "1.15",
                     finding.cause.empty() ? "" : " for " + finding.cause, early ? "1.15" : "2016");
-    finding.remedies.emplace(finding.remedies.begin(), kTryIt);
+    finding.remedies.emplace(finding.remedies.begin(), tryIt());
     return finding;
   }
 
@@ -234,7 +246,8 @@ class Mobile : public Build {
     const auto kernel = kernels.find(node.op);
     if (kernel == kernels.end()) {
       return Finding{.reason = "TensorFlow 1's mobile build does not link this kernel.",
-                     .remedies = {"Cut the op off the graph, or express it with others.",
+                     .remedies = {Remedy::of(Remedy::Kind::Cut, "Cut the op off the graph."),
+                                  Remedy::of(Remedy::Kind::Fix, "Express it with other ops."),
                                   "Build the library yourself, with the kernel's source file added."}};
     }
     const std::string lacking = lackingType(kernel->second, node);

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/graph/graph.hpp"
 #include "core/targets/remedy.hpp"
 
 namespace opscope {
@@ -16,5 +17,7 @@ struct OpSort {
 
 /// Null for an ordinary op.
 const OpSort* sortOf(std::string_view op);
+/// Cuts behind the nodes that convert, resize and scale what the decoder gives.
+Remedy cutOffDecoder(const Graph& graph, NodeId decoder);
 
 }  // namespace opscope

@@ -117,11 +117,11 @@ void adviseKernelsScript(const Clue& clue, const NamedTarget& target, Explanatio
   if (!tfjs::kernelsScript().has(clue[0])) return;
   Remedies remedies;
   for (const std::string& name : pipelinesCalling(clue)) {
-    remedies.push_back(standInRemedy(name, target.name));
+    remedies.push_back(standInRemedy(clue[0], name, target.name));
     remedies.back().text.insert(0, fmt::format("With {}: ", name));
   }
   if (remedies.empty()) {
-    remedies.push_back(standInRemedy("FILE", target.name));
+    remedies.push_back(standInRemedy(clue[0], "FILE", target.name));
     remedies.back().text +=
         fmt::format(R"( As FILE, write {{"version":1,"library":{{"calls":[{{"kernels":["{}"]}}]}}}}.)", clue[0]);
   }
@@ -224,7 +224,11 @@ void explainGap(const Clue& clue, const std::string& backend, Release release, E
   // The node may be one that no output needs.
   if (findings.empty()) selectOp(clue, clue[0], explanation);
   if (clue.subject == nullptr && tfjsFacts().graphOps.contains(clue[0])) {
-    explanation.remedies.push_back(Remedy::fix(target.name, {"Where a graph calls it, try a rewrite: "}));
+    const auto isBeforeIt = [](const Remedy& remedy) {
+      return remedy.kind == Remedy::Kind::Upgrade || remedy.kind == Remedy::Kind::FixPipeline;
+    };
+    explanation.remedies.insert(std::ranges::find_if_not(explanation.remedies, isBeforeIt),
+                                Remedy::fix(target.name, {"Where a graph calls it, try a rewrite: "}));
   }
   describeStandIn(clue, explanation);
 }
@@ -303,7 +307,8 @@ void aboutUnknownOp(const Clue& clue, Explanation& explanation) {
                                                arrival->text()))});
   } else if (std::ranges::count(tfjsFacts().kernelNames(), clue[0]) > 0) {
     addCause(explanation, "It is a kernel that only JavaScript can call.");
-    preferRemedies(explanation, {"Take the node out of the graph, and call the kernel from your code."});
+    preferRemedies(explanation, {Remedy::of(Remedy::Kind::Cut,
+                                            "Take the node out of the graph, and call the kernel from your code.")});
   }
   noteMixedReleases(clue.paste, explanation);
 }

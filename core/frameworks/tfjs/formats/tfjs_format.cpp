@@ -9,6 +9,7 @@
 #include "core/frameworks/tensorflow/formats/linker.hpp"
 #include "core/frameworks/tfjs/dialect.hpp"
 #include "core/frameworks/tfjs/formats/attributes.hpp"
+#include "core/frameworks/tfjs/formats/layers_model.hpp"
 #include "core/frameworks/tfjs/formats/weights.hpp"
 #include "core/tensor/text.hpp"
 
@@ -17,19 +18,6 @@ namespace {
 
 void requireGraphModel(const Json& document) {
   const Json& topology = member(document, "modelTopology");
-  const auto describesLayers = [](const Json& object) {
-    return object.contains("model_config") || object.contains("class_name");
-  };
-  if (describesLayers(document)) {
-    fail(
-        "it describes a Keras model's layers, without weights. Load the model in Keras, and export it with "
-        "model.export()");
-  }
-  if (member(document, "format") == "layers-model" || describesLayers(topology)) {
-    fail(
-        "it is a TF.js Layers model, not a graph model. Convert it with: tensorflowjs_converter "
-        "--input_format=tfjs_layers_model --output_format=tfjs_graph_model model.json graph_model");
-  }
   if (member(topology, "node").empty()) {
     fail(
         "it is JSON, but not a TF.js graph model: it has no nodes under \"modelTopology\". Open the model.json that "
@@ -43,6 +31,7 @@ class ModelReader {
   explicit ModelReader(const ModelFile& file) : file_(file), linker_(graph_) { parseJson(file, document_, order_); }
 
   Graph read() {
+    if (isLayersModel(document_)) return readLayersModel(document_, file_);
     requireGraphModel(document_);
     graph_.dialect = &tfjsDialect();
     graph_.fileType = &kTfjsModelFile;
@@ -220,14 +209,14 @@ class TfjsFormat final : public Format {
 
   Graph read(const ModelFile& file) const override { return ModelReader(file).read(); }
 
-  std::string_view title() const override { return "TF.js graph models"; }
+  std::string_view title() const override { return "TF.js graph and Layers models"; }
   std::vector<std::string_view> endings() const override { return {"model.json"}; }
   Standing standingOf(std::string_view name, const Blob& head) const override {
     const Blob text = textHead(head);
     const auto holds = [&](std::string_view word) { return text.text().find(word) != std::string_view::npos; };
     if (!holds("\"modelTopology\"") && !holds("\"weightsManifest\""))
       return name.ends_with("model.json") ? Standing::Fallback : Standing::Unrelated;
-    return holds("\"layers-model\"") || holds("\"keras_version\"") ? Standing::Fallback : Standing::Model;
+    return Standing::Model;
   }
 };
 

@@ -137,10 +137,8 @@ class ModelWriter {
   std::vector<WrittenFile> files() {
     std::vector<WrittenFile> files{{.name = "model.json"}};
     Document paths = Document::array();
-    const size_t count = std::max<size_t>((weightBytes_.size() + kShardBytes - 1) / kShardBytes, 1);
-    for (size_t shard = 0; shard < count; ++shard) {
-      files.push_back({fmt::format("group1-shard{}of{}.bin", shard + 1, count),
-                       weightBytes_.substr(shard * kShardBytes, kShardBytes)});
+    for (size_t shard = 0; shard < shards_.size(); ++shard) {
+      files.push_back({fmt::format("group1-shard{}of{}.bin", shard + 1, shards_.size()), std::move(shards_[shard])});
       paths.push_back(files.back().name);
     }
     document_["weightsManifest"].push_back({{"paths", paths}, {"weights", weights_}});
@@ -194,12 +192,22 @@ class ModelWriter {
 
   void appendElements(const Tensor& value) {
     if (value.dtype() != DType::String) {
-      weightBytes_ += rawBytes(value);
+      appendBytes(rawBytes(value));
       return;
     }
     for (const std::string& text : value.strings()) {
       const auto length = static_cast<uint32_t>(text.size());
-      weightBytes_.append(reinterpret_cast<const char*>(&length), sizeof length).append(text);
+      appendBytes({reinterpret_cast<const char*>(&length), sizeof length});
+      appendBytes(text);
+    }
+  }
+
+  void appendBytes(std::string_view bytes) {
+    while (!bytes.empty()) {
+      if (shards_.back().size() == kShardBytes) shards_.emplace_back().reserve(kShardBytes);
+      const std::string_view piece = bytes.substr(0, kShardBytes - shards_.back().size());
+      shards_.back() += piece;
+      bytes.remove_prefix(piece.size());
     }
   }
 
@@ -275,7 +283,7 @@ class ModelWriter {
   std::vector<std::vector<NodeId>> listed_;
   Document weights_ = Document::array();
   std::set<std::string> weightNames_;
-  std::string weightBytes_;
+  std::vector<std::string> shards_{""};
 };
 
 }  // namespace

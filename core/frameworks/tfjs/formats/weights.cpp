@@ -103,8 +103,13 @@ class ShardStream {
   }
 
  private:
+  /// Below this the shards are kept, since they tell which one is of the wrong size.
+  static constexpr size_t kMostKeptBytes = size_t{256} << 20U;
+
   Blob nextPiece(size_t most) {
     while (offset_ == shards_[shard_].bytes.size()) {
+      // Weights that straddle shards are copied out, so holding on to all of these would double the model.
+      if (total_ > kMostKeptBytes) shards_[shard_] = {};
       ++shard_;
       offset_ = 0;
     }

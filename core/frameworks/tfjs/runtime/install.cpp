@@ -17,7 +17,8 @@ std::vector<std::string> packagesFor(const std::string& backend, const std::stri
   if (backend == "tensorflow") return {"@tensorflow/tfjs-node@" + release};
   const std::string besideCpu = backend == "cpu" ? "wasm" : backend;
   return {"@tensorflow/tfjs-core@" + release, "@tensorflow/tfjs-converter@" + release,
-          "@tensorflow/tfjs-backend-cpu@" + release, fmt::format("@tensorflow/tfjs-backend-{}@{}", besideCpu, release)};
+          "@tensorflow/tfjs-layers@" + release, "@tensorflow/tfjs-backend-cpu@" + release,
+          fmt::format("@tensorflow/tfjs-backend-{}@{}", besideCpu, release)};
 }
 
 /// Runs `work`, and puts an explanation before its error.
@@ -40,6 +41,11 @@ bool hasPackages(const std::string& project, std::string_view backend) {
   return has("tfjs-core") && has("tfjs-converter") && hasBackend;
 }
 
+bool hasLayers(const std::string& project) {
+  return hasPackage(project, "@tensorflow/tfjs-layers") || hasPackage(project, "@tensorflow/tfjs") ||
+         hasPackage(project, "@tensorflow/tfjs-node");
+}
+
 bool hasBinding(const std::string& project) {
   std::error_code ignored;
   for (const auto& entry :
@@ -53,7 +59,9 @@ void install(const hosts::Launch& launch, const std::string& backend, const std:
              const ChildProcess::LineListener& progress, const std::stop_token& stop) {
   const bool needsBinding = backend == "tensorflow";
   const NpmInstall staging(launch.title, launch.project, stop);
-  if (hasPackages(launch.project, backend) && (!needsBinding || hasBinding(launch.project))) return;
+  if (hasPackages(launch.project, backend) && hasLayers(launch.project) &&
+      (!needsBinding || hasBinding(launch.project)))
+    return;
   hosts::Launch trial = launch;
   trial.project = staging.folder();
   const Patience patience = hosts::patienceOf(kNpmLimit, stop);

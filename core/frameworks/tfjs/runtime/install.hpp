@@ -6,6 +6,8 @@ namespace opscope::tfjs {
 
 /// Whether the project's node_modules holds the packages of that backend: "cpu", "webgl", "tensorflow".
 bool hasPackages(const std::string& project, std::string_view backend);
+/// Whether it holds tfjs-layers. A folder that an earlier opscope installed does not, and runs graph models only.
+bool hasLayers(const std::string& project);
 /// Whether the native part of tfjs-node has been built or downloaded there.
 bool hasBinding(const std::string& project);
 

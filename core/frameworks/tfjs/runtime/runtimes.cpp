@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/frameworks/keras/dialect.hpp"
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tfjs/runtime/install.hpp"
 #include "core/frameworks/tfjs/runtime/tfjs_runner.hpp"
@@ -44,9 +45,11 @@ class TfjsRuntime final : public Runtime {
   }
 
   std::optional<Obstacle> whyUnavailable(const RuntimeSpec& spec, const Graph* graph) const override {
-    if (graph != nullptr && !hasTensorFlowOps(*graph)) return wrongFormat(*graph->dialect);
+    const bool needsLayers = graph != nullptr && graph->fileType == &keras::kLayersModelFile;
+    if (graph != nullptr && !needsLayers && !hasTensorFlowOps(*graph)) return wrongFormat(*graph->dialect);
     if (std::optional<Obstacle> obstacle = hosts::whyNoHost(host(), name())) return obstacle;
-    return missingPart(resolved(spec));
+    if (std::optional<Obstacle> obstacle = missingPart(resolved(spec))) return obstacle;
+    return needsLayers ? missingLayers(resolved(spec)) : std::nullopt;
   }
 
   RuntimeSpec install(const RuntimeSpec& wanted, const InstallProgress& progress,
@@ -62,7 +65,8 @@ class TfjsRuntime final : public Runtime {
           "Chromium. Install {}@{}",
           spec.text(), name(), tfjsFacts().releases.back().text());
     }
-    if (missingPart(spec)) tfjs::install(launchOf(spec), backend_, spec.release->text(), progress, stop);
+    if (missingPart(spec) || missingLayers(spec))
+      tfjs::install(launchOf(spec), backend_, spec.release->text(), progress, stop);
     return spec;
   }
 
@@ -116,10 +120,8 @@ class TfjsRuntime final : public Runtime {
 
   Obstacle wrongFormat(const Dialect& dialect) const {
     return {Kind::WrongFormat, fmt::format("cannot load {} models", dialect.name()),
-            fmt::format("{} cannot load a {} model. Choose one of opscope's own backends, or a TF.js graph model; "
-                        "for hands, the handpose pipeline has those",
-                        name(), dialect.name()),
-            "handpose"};
+            fmt::format("{} cannot load a {} model. Choose one of opscope's own backends, or a TF.js graph model",
+                        name(), dialect.name())};
   }
 
   std::optional<Obstacle> missingPart(const RuntimeSpec& spec) const {
@@ -138,6 +140,15 @@ class TfjsRuntime final : public Runtime {
         fmt::format("'{}/node_modules' lacks @tensorflow/tfjs-{}, tfjs-core or tfjs-converter. Install them "
                     "in that project, or choose another folder",
                     spec.project, isNative() ? "node" : "backend-" + backend_)};
+  }
+
+  std::optional<Obstacle> missingLayers(const RuntimeSpec& spec) const {
+    if (hasLayers(folderOf(spec))) return std::nullopt;
+    const std::string remedy =
+        spec.project.empty() ? "Run: opscope-cli install " + spec.text() : "Install it in that project";
+    return Obstacle{
+        Kind::NotInstalled, "lacks tfjs-layers",
+        fmt::format("{} lacks @tensorflow/tfjs-layers, which a Layers model needs. {}", spec.text(), remedy)};
   }
 
   std::string variant_;  ///< "webgl-f16"

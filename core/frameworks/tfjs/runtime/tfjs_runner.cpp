@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "core/frameworks/keras/dialect.hpp"
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tfjs/convert.hpp"
 #include "core/frameworks/tfjs/dialect.hpp"
 #include "core/frameworks/tfjs/formats/tfjs_format.hpp"
+#include "core/frameworks/tfjs/runtime/layers_job.hpp"
 #include "core/runtime/node_error.hpp"
 
 namespace opscope::tfjs {
@@ -96,6 +98,7 @@ std::vector<Port> portsOf(const Graph& graph, const std::vector<Endpoint>& endpo
 }
 
 Job jobOf(const Graph& original, std::vector<TensorRef> feeds, const std::vector<TensorRef>& fetches) {
+  if (original.fileType == &keras::kLayersModelFile) return layersJobOf(original, feeds, fetches);
   Graph graph = original;
   std::vector<TensorRef> fetched = fetches;
   if (graph.dialect != &tfjsLibraryDialect()) {

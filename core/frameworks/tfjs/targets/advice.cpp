@@ -10,14 +10,18 @@ Remedies remediesForUnknownOp(std::string_view op, bool isKernel) {
   Remedies remedies;
   if (const OpSort* sort = sortOf(op)) {
     remedies.push_back(sort->remedy);
+    remedies.back().plain = std::string(sort->cause) + ' ' + sort->remedy.plainText();
     remedies.back().text.insert(0, std::string(sort->cause) + ' ');
   }
   if (isKernel) {
-    remedies.emplace_back(
+    remedies.push_back(Remedy::of(
+        Remedy::Kind::Cut,
         "A kernel of this name exists, but only JavaScript can call it. Cut the node off the graph, and call the "
-        "kernel from your own code.");
+        "kernel from your own code."));
   }
-  if (remedies.empty()) remedies.push_back(Remedy::cut({}, {"Export the model without this op, or cut it off with "}));
+  if (remedies.empty())
+    remedies.push_back(Remedy::cut({}, {"Export the model without this op, or cut it off with ", ".",
+                                        "Export the model without this op, or cut it off."}));
   remedies.emplace_back("Write the op in JavaScript, and add it with tf.registerOp().");
   return remedies;
 }

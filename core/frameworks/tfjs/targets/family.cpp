@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/framework/dialect.hpp"
+#include "core/frameworks/keras/dialect.hpp"
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tfjs/dialect.hpp"
 #include "core/frameworks/tfjs/kernels_script.hpp"
@@ -11,6 +12,7 @@
 #include "core/frameworks/tfjs/targets/arguments.hpp"
 #include "core/frameworks/tfjs/targets/data_risks.hpp"
 #include "core/frameworks/tfjs/targets/float16.hpp"
+#include "core/frameworks/tfjs/targets/layers/layer_check.hpp"
 #include "core/frameworks/tfjs/targets/op_kernels.hpp"
 #include "core/frameworks/tfjs/targets/whole_model.hpp"
 #include "core/frameworks/tflite/dialect.hpp"
@@ -44,6 +46,11 @@ class BackendAtRelease final : public Target {
 
   std::optional<Finding> checkFormat(const Graph& graph) const override {
     if (hasTensorFlowOps(graph)) return startingFault(backend_, release_);
+    if (graph.dialect == &keras::dialect()) {
+      const std::optional<Finding> ofFile = checkLayersFile(graph, layersTarget());
+      const std::optional<Finding> ofBackend = startingFault(backend_, release_);
+      return ofFile && (!ofBackend || verdictOf(ofFile->kind) == Verdict::Fails) ? ofFile : ofBackend;
+    }
     Finding finding{
         .kind = FindingKind::UnsupportedFormat,
         .reason = fmt::format("The backends of TensorFlow.js cannot load a {} file.", graph.dialect->name()),
@@ -56,6 +63,7 @@ class BackendAtRelease final : public Target {
   }
 
   NodeAnswer check(const NodeView& view) const override {
+    if (view.graph().dialect == &keras::dialect()) return withPrecision(checkLayer(view, layersTarget()), view);
     const std::string& op = view.node().op;
     const bool isLibraryCall = view.graph().dialect->isLibraryCode() && !facts().graphOps.contains(op);
     if (isLibraryCall) return checkKernel(op);
@@ -64,12 +72,7 @@ class BackendAtRelease final : public Target {
     NodeAnswer answer{.kernels = kernelsOf(view)};
     if (!handsOnList(view)) addFindings(answer, op, &view);
     addExecutorFaults(answer, view, release_, name());
-    if (variant_.isFloat16 && !answer.kernels.empty()) {
-      if (std::optional<Finding> finding = float16Finding(view)) answer.findings.push_back(std::move(*finding));
-    } else if (isOnGpu()) {
-      if (std::optional<Finding> finding = largeIntegerFinding(view)) answer.findings.push_back(std::move(*finding));
-    }
-    return answer;
+    return withPrecision(std::move(answer), view);
   }
 
   NodeAnswer checkKernel(std::string_view kernel) const override {
@@ -103,6 +106,18 @@ class BackendAtRelease final : public Target {
   bool isOnGpu() const { return backend_ == "webgl" || backend_ == "webgpu"; }
   std::string name() const { return fmt::format("tfjs-{}@{}", variant_.name(), release_.text()); }
 
+  LayersTarget layersTarget() const { return {*this, name(), backend_, release_}; }
+
+  /// Adds what follows from how a GPU keeps numbers.
+  NodeAnswer withPrecision(NodeAnswer answer, const NodeView& view) const {
+    if (variant_.isFloat16 && !answer.kernels.empty()) {
+      if (std::optional<Finding> finding = float16Finding(view)) answer.findings.push_back(std::move(*finding));
+    } else if (isOnGpu()) {
+      if (std::optional<Finding> finding = largeIntegerFinding(view)) answer.findings.push_back(std::move(*finding));
+    }
+    return answer;
+  }
+
   template <typename Test>
   std::optional<Release> firstLaterRelease(const Test& test) const {
     const std::vector<Release>& releases = facts().releases;
@@ -117,9 +132,14 @@ class BackendAtRelease final : public Target {
         others.push_back(backend);
     }
     if (others.empty()) return;
-    finding.remedies.push_back(fmt::format("Use another backend. At {} these have the kernel{}: {}.", release_.text(),
-                                           finding.cause.empty() ? "" : ", and are not known to have this fault",
-                                           joined(others)));
+    std::vector<std::string> targets(others.size());
+    std::ranges::transform(others, targets.begin(), [this](const std::string& other) {
+      return fmt::format("tfjs-{}@{}", other, release_.text());
+    });
+    finding.remedies.push_back(Remedy::useRuntime(
+        std::move(targets),
+        fmt::format("Use another backend. At {} these have the kernel{}: {}.", release_.text(),
+                    finding.cause.empty() ? "" : ", and are not known to have this fault", joined(others))));
   }
 
   Remedy rewriteRemedy() const { return Remedy::fix(name(), {"Try a rewrite of the model: "}); }

@@ -42,7 +42,7 @@ struct SurveyedOp {
   const Trait* untried(const Traits& traits) const;
 };
 
-/// What was seen by running generated graphs on the real backends. docs/tfjs-survey.md has the method.
+/// What was seen by running generated graphs on the real backends. docs/facts.md has the method.
 struct Survey {
   /// By backend, the releases on which all its cases were run, oldest first. Those between were bisected.
   std::map<std::string, std::vector<Release>, std::less<>> anchors;

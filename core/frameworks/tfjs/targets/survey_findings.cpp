@@ -8,8 +8,12 @@
 namespace opscope::tfjs {
 namespace {
 
-constexpr const char* kRunIt = "Try the model on the real runtime, with `check --run`.";
 constexpr size_t kLongestValue = 40;
+
+Remedy runIt() {
+  return Remedy::of(Remedy::Kind::Try, "Try the model on the real runtime, with `check --run`.",
+                    "Try the model on the real runtime.");
+}
 
 bool isDropped(const SurveyedOp& op, std::string_view attribute) {
   return std::ranges::count(op.droppedAttributes, attribute) > 0;
@@ -43,7 +47,7 @@ Finding findingOfRule(const SurveyedOp& op, const SurveyRule& rule) {
   finding.cause = names.empty() ? "every-call" : joined(names, "+");
   const std::string opening = names.empty() ? "The op" : fmt::format("Where {}, the op", joined(conditions, " and "));
   finding.reason += fmt::format("{} {}.", opening, whatHappened(rule));
-  if (rule.effect != Effect::Throws) finding.remedies.emplace_back(kRunIt);
+  if (rule.effect != Effect::Throws) finding.remedies.push_back(runIt());
   return finding;
 }
 
@@ -55,25 +59,25 @@ Finding findingOfUntried(const SurveyedOp& op, const Trait& trait) {
         .kind = FindingKind::WrongResult,
         .cause = "dropped-attribute",
         .reason = fmt::format("The loader drops the attribute {}, which is {} here and not its default.", name, value),
-        .remedies = {kRunIt}};
+        .remedies = {runIt()}};
   }
   return {.kind = FindingKind::Unverified,
           .cause = "not-surveyed",
           .reason = fmt::format("opscope has not seen this op run where {} is {}.", name, value),
-          .remedies = {kRunIt}};
+          .remedies = {runIt()}};
 }
 
 Finding findingOfUnsurveyed(const std::string& what) {
   return {.kind = FindingKind::Unverified,
           .cause = "not-surveyed",
           .reason = fmt::format("opscope has not seen {} run.", what),
-          .remedies = {kRunIt}};
+          .remedies = {runIt()}};
 }
 
 Finding sharedWithSurveyed(Finding finding) {
   finding.kind = FindingKind::Unverified;
   finding.reason = "This backend was not surveyed, and all the others fail here. On cpu: " + finding.reason;
-  finding.remedies = {kRunIt};
+  finding.remedies = {runIt()};
   return finding;
 }
 
@@ -81,7 +85,10 @@ Finding undecided(Finding finding) {
   finding.kind = FindingKind::Unverified;
   finding.evidence = Evidence::Registry;
   finding.reason += " Whether that happens here depends on a type or a shape that is not known before the model runs.";
-  finding.remedies.insert(finding.remedies.begin(), "Give the inputs' shapes with --shape, or try the real runtime.");
+  finding.remedies.insert(
+      finding.remedies.begin(),
+      Remedy::of(Remedy::Kind::GiveShape, "Give the inputs' shapes with --shape, or try the real runtime.",
+                 "Give the inputs' shapes, or try the real runtime."));
   return finding;
 }
 

@@ -73,7 +73,9 @@ void aboutPartitions(const Clue& clue, Explanation& explanation) {
   explanation.target = isXnnpack ? "tflite-xnnpack" : "tflite-gpu";
   if (clue.subject == nullptr) {
     explanation.remedies.push_back(
-        fmt::format("See the partitions with `opscope-cli check MODEL --target {}`.", explanation.target));
+        Remedy::of(Remedy::Kind::Check,
+                   fmt::format("See the partitions with `opscope-cli check MODEL --target {}`.", explanation.target),
+                   "See the partitions."));
     return;
   }
   const TargetReport report = checkAgainst(*clue.subject, findTarget(tflite::targetFamilies(), explanation.target));
@@ -193,7 +195,8 @@ void aboutMicroOp(const Clue& clue, Explanation& explanation) {
                                 *found)});
   } else if (arrivalInTflite(clue[0])) {
     addCause(explanation, fmt::format("TFLite Micro has no kernel for {}, so no resolver offers it.", clue[0]));
-    explanation.remedies = {Remedy::cut({}, {"Build the model without that op, or cut it off with "})};
+    explanation.remedies = {Remedy::cut({}, {"Build the model without that op, or cut it off with ", ".",
+                                             "Build the model without that op, or cut it off."})};
   }
 }
 

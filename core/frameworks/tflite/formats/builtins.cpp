@@ -1,7 +1,10 @@
 #include "core/frameworks/tflite/formats/builtins.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
+
+#include "core/tensor/error.hpp"
 
 namespace opscope::tflite {
 namespace {
@@ -39,6 +42,13 @@ std::string wordAt(std::string_view words, int index, std::string_view unknownPr
   for (int skipped = 0; skipped < index && !words.empty(); ++skipped) words.remove_prefix(words.find(' ') + 1);
   if (index < 0 || words.empty()) return std::string(unknownPrefix) + std::to_string(index);
   return std::string(words.substr(0, words.find(' ')));
+}
+
+std::optional<int> indexOfWord(std::string_view words, std::string_view word) {
+  for (int index = 0; !words.empty(); ++index, words.remove_prefix(words.find(' ') + 1)) {
+    if (words.substr(0, words.find(' ')) == word) return index;
+  }
+  return std::nullopt;
 }
 
 enum Encoding : uint8_t { Int, Long, Float, Bool, Ints, Floats, Text, Type, Word, Subgraph, Retired };
@@ -138,6 +148,78 @@ const std::map<int, std::vector<Field>> kOptions = {
     {116, {{"approximate", Bool}}},
 };
 
+const std::map<std::string_view, uint8_t> kKindsOfOptions = {{"CONV_2D", 1},
+                                                             {"DEPTHWISE_CONV_2D", 2},
+                                                             {"CONCAT_EMBEDDINGS", 3},
+                                                             {"LSH_PROJECTION", 4},
+                                                             {"AVERAGE_POOL_2D", 5},
+                                                             {"L2_POOL_2D", 5},
+                                                             {"MAX_POOL_2D", 5},
+                                                             {"SVDF", 6},
+                                                             {"RNN", 7},
+                                                             {"FULLY_CONNECTED", 8},
+                                                             {"SOFTMAX", 9},
+                                                             {"CONCATENATION", 10},
+                                                             {"ADD", 11},
+                                                             {"L2_NORMALIZATION", 12},
+                                                             {"LOCAL_RESPONSE_NORMALIZATION", 13},
+                                                             {"LSTM", 14},
+                                                             {"RESIZE_BILINEAR", 15},
+                                                             {"CALL", 16},
+                                                             {"RESHAPE", 17},
+                                                             {"SKIP_GRAM", 18},
+                                                             {"SPACE_TO_DEPTH", 19},
+                                                             {"EMBEDDING_LOOKUP_SPARSE", 20},
+                                                             {"MUL", 21},
+                                                             {"GATHER", 23},
+                                                             {"MEAN", 27},
+                                                             {"SUM", 27},
+                                                             {"REDUCE_ALL", 27},
+                                                             {"REDUCE_ANY", 27},
+                                                             {"REDUCE_MAX", 27},
+                                                             {"REDUCE_MIN", 27},
+                                                             {"REDUCE_PROD", 27},
+                                                             {"SUB", 28},
+                                                             {"DIV", 29},
+                                                             {"SQUEEZE", 30},
+                                                             {"UNIDIRECTIONAL_SEQUENCE_RNN", 31},
+                                                             {"STRIDED_SLICE", 32},
+                                                             {"SPLIT", 35},
+                                                             {"CAST", 37},
+                                                             {"ARG_MAX", 40},
+                                                             {"TRANSPOSE_CONV", 49},
+                                                             {"SPARSE_TO_DENSE", 50},
+                                                             {"SHAPE", 55},
+                                                             {"ARG_MIN", 57},
+                                                             {"FAKE_QUANT", 58},
+                                                             {"PACK", 59},
+                                                             {"ONE_HOT", 61},
+                                                             {"UNPACK", 64},
+                                                             {"BIDIRECTIONAL_SEQUENCE_LSTM", 69},
+                                                             {"BIDIRECTIONAL_SEQUENCE_RNN", 70},
+                                                             {"UNIDIRECTIONAL_SEQUENCE_LSTM", 71},
+                                                             {"RESIZE_NEAREST_NEIGHBOR", 74},
+                                                             {"LEAKY_RELU", 75},
+                                                             {"MIRROR_PAD", 77},
+                                                             {"SPLIT_V", 79},
+                                                             {"UNIQUE", 80},
+                                                             {"REVERSE_SEQUENCE", 87},
+                                                             {"IF", 92},
+                                                             {"WHILE", 93},
+                                                             {"DEPTH_TO_SPACE", 94},
+                                                             {"BATCH_MATMUL", 101},
+                                                             {"CUMSUM", 102},
+                                                             {"CALL_ONCE", 103},
+                                                             {"CONV_3D", 106},
+                                                             {"CONV_3D_TRANSPOSE", 106},
+                                                             {"HASHTABLE", 107},
+                                                             {"VAR_HANDLE", 111},
+                                                             {"MULTINOMIAL", 114},
+                                                             {"RANDOM_STANDARD_NORMAL", 114},
+                                                             {"RANDOM_UNIFORM", 114},
+                                                             {"BUCKETIZE", 115},
+                                                             {"GELU", 116}};
+
 Attribute readField(const Field& field, int number, const FlatTable& options,
                     const std::vector<std::string>& subgraphNames) {
   switch (field.encoding) {
@@ -155,7 +237,44 @@ Attribute readField(const Field& field, int number, const FlatTable& options,
   }
 }
 
+/// A table is built after all that it points at.
+flatbuffers::Offset<void> writeTarget(flatbuffers::FlatBufferBuilder& builder, const Field& field,
+                                      const Attribute& value) {
+  if (field.encoding == Ints)
+    return builder.CreateVector(std::vector<int32_t>(value.ints.begin(), value.ints.end())).Union();
+  if (field.encoding == Floats)
+    return builder.CreateVector(std::vector<float>(value.floats.begin(), value.floats.end())).Union();
+  return field.encoding == Text ? builder.CreateString(value.strings.at(0)).Union() : flatbuffers::Offset<void>();
+}
+
+void writeScalar(flatbuffers::FlatBufferBuilder& builder, flatbuffers::voffset_t place, const Field& field,
+                 const Graph& graph, const Attribute& value) {
+  const auto addByte = [&](int64_t number) { builder.AddElement<uint8_t>(place, number, field.fallback); };
+  switch (field.encoding) {
+    case Int: builder.AddElement<int32_t>(place, value.ints.at(0), field.fallback); break;
+    case Long: builder.AddElement<int64_t>(place, value.ints.at(0), 0); break;
+    case Float: builder.AddElement<float>(place, value.floats.at(0), 0); break;
+    case Bool: addByte(value.ints.at(0)); break;
+    case Type: addByte(typeCode({static_cast<DType>(value.ints.at(0))})); break;
+    case Word: {
+      const std::optional<int> index = indexOfWord(field.words, value.strings.at(0));
+      if (!index) fail("its {} is {}, which opscope does not know", field.name, value.strings[0]);
+      addByte(*index);
+      break;
+    }
+    case Subgraph: {
+      const Function* called = graph.function(value.strings.at(0));
+      if (called == nullptr) fail("it calls the main graph, or a subgraph that is missing");
+      builder.AddElement<int32_t>(place, called - graph.functions.data() + 1, 0);
+      break;
+    }
+    default: break;
+  }
+}
+
 }  // namespace
+
+std::optional<int> builtinCode(std::string_view name) { return indexOfWord(kBuiltins, name); }
 
 std::string builtinName(int code) { return wordAt(kBuiltins, code, "BUILTIN_"); }
 
@@ -166,6 +285,32 @@ TensorType tensorType(int code) {
                                  {Int16},   {Complex64}, {Int8},   {Float64}, {Unknown},  {UInt64},  {Resource},
                                  {List},    {UInt32},    {UInt16}, {Int8, 4}, {BFloat16}, {Int8, 2}, {UInt8, 4}});
   return code >= 0 && code < std::ssize(kTypes) ? kTypes[code] : TensorType{};
+}
+
+uint8_t typeCode(TensorType type) {
+  for (int code = 0; code <= UINT8_MAX && type.dtype != DType::Unknown; ++code) {
+    if (tensorType(code).dtype == type.dtype && tensorType(code).packedBits == type.packedBits) return code;
+  }
+  fail("it has a type that opscope cannot write");
+}
+
+WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& builder, const Graph& graph, const Node& node) {
+  const auto kind = kKindsOfOptions.find(node.op);
+  if (node.isCustom || kind == kKindsOfOptions.end()) return {};
+  const std::vector<Field>& fields = kOptions.at(kind->second);
+  std::map<size_t, flatbuffers::Offset<void>> given;
+  for (size_t number = 0; number < fields.size(); ++number) {
+    if (const Attribute* value = node.attribute(fields[number].name))
+      given[number] = writeTarget(builder, fields[number], *value);
+  }
+  if (given.empty()) return {};
+  const flatbuffers::uoffset_t start = builder.StartTable();
+  for (const auto& [number, target] : given) {
+    const flatbuffers::voffset_t place = flatbuffers::FieldIndexToOffset(number);
+    builder.AddOffset(place, target);
+    writeScalar(builder, place, fields[number], graph, *node.attribute(fields[number].name));
+  }
+  return {kind->second, builder.EndTable(start)};
 }
 
 std::vector<Attribute> readOptions(int kind, const FlatTable& options, const std::vector<std::string>& subgraphNames) {

@@ -6,12 +6,12 @@
 #include "core/frameworks/tflite/formats/kept_file.hpp"
 #include "core/frameworks/tflite/formats/model_fields.hpp"
 #include "core/frameworks/tflite/formats/tensors.hpp"
+#include "core/frameworks/tflite/formats/tflite_writer.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::tflite {
 namespace {
 
-constexpr int kSizesField = 0;  // of a tensor
 constexpr size_t kWordBytes = sizeof(uint32_t);
 constexpr size_t kMostBytes = (size_t{1} << 31U) - 1;
 
@@ -51,14 +51,21 @@ class Patcher {
   }
 };
 
-/// The main graph's ops, which are in the order of the file's.
-std::vector<NodeId> operatorNodes(const Graph& graph) {
-  std::vector<NodeId> nodes;
-  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
-    if (graph.node(id).function == kMainGraph && isOperator(graph.node(id))) nodes.push_back(id);
+/// The file that a graph was read from, or for a graph that was made or changed, the one that it is written as.
+struct GraphFile {
+  explicit GraphFile(const Graph& graph)
+      : written(isWithoutFile(graph) ? writtenBytes(graph) : ""),
+        bytes(written.empty() ? keptFile(graph) : std::as_bytes(std::span(written))),
+        flat(bytes),
+        ops(operatorsInOrder(graph, kMainGraph)) {
+    if (written.empty()) std::ranges::sort(ops);
   }
-  return nodes;
-}
+
+  std::string written;
+  std::span<const std::byte> bytes;
+  FlatBuffer flat;
+  std::vector<NodeId> ops;  ///< the main graph's, in the order of the file's
+};
 
 std::map<TensorRef, int32_t> tensorIndices(const Graph& graph, const FlatTable& subgraph,
                                            const std::vector<NodeId>& ops) {
@@ -75,11 +82,11 @@ std::map<TensorRef, int32_t> tensorIndices(const Graph& graph, const FlatTable& 
   return indices;
 }
 
-std::map<TensorRef, FlatTable> tensorTables(const Graph& graph, FlatBuffer& flat) {
-  const FlatTable subgraph = flat.root().tables(ModelField::Subgraphs).at(0);
+std::map<TensorRef, FlatTable> tensorTables(const Graph& graph, GraphFile& file) {
+  const FlatTable subgraph = file.flat.root().tables(ModelField::Subgraphs).at(0);
   const std::vector<FlatTable> tensors = subgraph.tables(SubgraphField::Tensors);
   std::map<TensorRef, FlatTable> tables;
-  for (const auto& [tensor, index] : tensorIndices(graph, subgraph, operatorNodes(graph))) {
+  for (const auto& [tensor, index] : tensorIndices(graph, subgraph, file.ops)) {
     if (index != -1) tables[tensor] = itemAt(tensors, index, "tensor");
   }
   return tables;
@@ -118,29 +125,28 @@ Needs needsOf(const Graph& graph, const std::vector<NodeId>& ops, const std::vec
 }  // namespace
 
 std::map<TensorRef, Shape> storedShapes(const Graph& graph) {
-  FlatBuffer flat(keptFile(graph));
+  GraphFile file(graph);
   std::map<TensorRef, Shape> shapes;
-  for (const auto& [tensor, table] : tensorTables(graph, flat)) shapes[tensor] = storedShape(table);
+  for (const auto& [tensor, table] : tensorTables(graph, file)) shapes[tensor] = storedShape(table);
   return shapes;
 }
 
 std::string fileWithShapes(const Graph& graph, const std::map<TensorRef, Shape>& shapes) {
-  FlatBuffer flat(keptFile(graph));
-  Patcher patcher(keptFile(graph));
-  const std::map<TensorRef, FlatTable> tables = tensorTables(graph, flat);
+  GraphFile file(graph);
+  Patcher patcher(file.bytes);
+  const std::map<TensorRef, FlatTable> tables = tensorTables(graph, file);
   for (const auto& [tensor, shape] : shapes)
-    patcher.replaceInts(tables.at(tensor), kSizesField, {shape.begin(), shape.end()});
+    patcher.replaceInts(tables.at(tensor), TensorField::Sizes, {shape.begin(), shape.end()});
   return std::move(patcher.bytes);
 }
 
 FilePart filePart(const Graph& graph, const std::vector<TensorRef>& feeds, const std::vector<TensorRef>& fetches) {
-  const std::span<const std::byte> file = keptFile(graph);
-  FlatBuffer flat(file);
-  const FlatTable root = flat.root();
-  if (file.size() > kMostBytes || !root.tables(ModelField::ExternalBuffers).empty())
+  GraphFile file(graph);
+  const FlatTable root = file.flat.root();
+  if (file.bytes.size() > kMostBytes || !root.tables(ModelField::ExternalBuffers).empty())
     fail("the model must be one file of under 2 GB, with its weights inside. Choose one of opscope's own backends");
   const FlatTable subgraph = root.tables(ModelField::Subgraphs).at(0);
-  const std::vector<NodeId> ops = operatorNodes(graph);
+  const std::vector<NodeId>& ops = file.ops;
   const std::map<TensorRef, int32_t> indices = tensorIndices(graph, subgraph, ops);
   const auto indexOf = [&](TensorRef tensor) {
     if (!indices.contains(tensor))
@@ -164,7 +170,7 @@ FilePart filePart(const Graph& graph, const std::vector<TensorRef>& feeds, const
   for (size_t i = 0; i < ops.size(); ++i) {
     if (needs.nodes[ops[i]]) part.nodes.push_back(ops[kept.emplace_back(i)]);
   }
-  Patcher patcher(file);
+  Patcher patcher(file.bytes);
   patcher.keepTables(root, ModelField::Signatures, {});
   patcher.keepTables(subgraph, SubgraphField::Operators, kept);
   patcher.replaceInts(subgraph, SubgraphField::Inputs, inputs);

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <functional>
 
+#include "core/frameworks/tflite/formats/extras.hpp"
 #include "core/tensor/error.hpp"
 
 namespace opscope::tflite {
@@ -20,19 +21,24 @@ struct Place {
 }  // namespace
 
 void keepFile(Graph& graph, const Blob& file) {
+  forgetFile(graph);
   const std::byte* start = file.bytes.data();
   for (size_t id = 0; file.owner && id < graph.nodes.size(); ++id) {
     const std::byte* bytes = graph.nodes[id].value.bytes();
     if (std::less()(bytes, start) || !std::less()(bytes, start + file.bytes.size())) continue;
     const Place place{file.bytes, id, bytes};
-    graph.unparsed = kPlaceMark + std::string(reinterpret_cast<const char*>(&place), sizeof(place));
+    graph.unparsed += kPlaceMark + std::string(reinterpret_cast<const char*>(&place), sizeof(place));
     return;
   }
-  graph.unparsed = kCopyMark + std::string(file.text());
+  graph.unparsed += kCopyMark + std::string(file.text());
 }
 
+void forgetFile(Graph& graph) { graph.unparsed = packed({std::string(firstPacked(graph.unparsed))}); }
+
+bool isWithoutFile(const Graph& graph) { return afterFirstPacked(graph.unparsed).empty(); }
+
 std::span<const std::byte> keptFile(const Graph& graph) {
-  const std::string& kept = graph.unparsed;
+  const std::string_view kept = afterFirstPacked(graph.unparsed);
   if (kept.starts_with(kCopyMark)) return std::as_bytes(std::span(kept)).subspan(1);
   if (Place place; kept.starts_with(kPlaceMark) && kept.size() == 1 + sizeof(place)) {
     std::memcpy(&place, kept.data() + 1, sizeof(place));

@@ -5,6 +5,7 @@ namespace opscope::tflite {
 
 struct ModelField {
   enum {
+    Version = 0,
     OpCodes = 1,
     Subgraphs = 2,
     Description = 3,
@@ -29,9 +30,30 @@ struct OperatorField {
     OptionsKind = 3,
     Options = 4,
     Custom = 5,
+    Intermediates = 8,
     CustomOffset = 9,
     CustomSize = 10
   };
+};
+struct TensorField {
+  enum {
+    Sizes = 0,
+    Type = 1,
+    Buffer = 2,
+    Name = 3,
+    Quantization = 4,
+    IsVariable = 5,
+    Sparsity = 6,
+    Signature = 7,
+    HasRank = 8,
+    External = 10
+  };
+};
+struct QuantizationField {
+  enum { Scales = 2, ZeroPoints = 3, DetailsKind = 4, Details = 5, Axis = 6, Count };
+};
+struct BufferField {
+  enum { Data = 0, Offset = 1, Size = 2 };
 };
 struct SignatureField {
   enum { Inputs = 0, Outputs = 1, Key = 2, Subgraph = 4 };

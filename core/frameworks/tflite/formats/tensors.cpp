@@ -11,33 +11,12 @@
 namespace opscope::tflite {
 namespace {
 
-// Field numbers.
-struct TensorField {
-  enum {
-    Sizes = 0,
-    Type = 1,
-    Buffer = 2,
-    Name = 3,
-    Quantization = 4,
-    IsVariable = 5,
-    Sparsity = 6,
-    Signature = 7,
-    HasRank = 8,
-    External = 10
-  };
-};
-struct QuantizationField {
-  enum { Scales = 2, ZeroPoints = 3, DetailsKind = 4, Details = 5, Axis = 6, Count };
-};
 /// The kinds of details that can take the place of a quantisation's scales and zero points.
 struct DetailsKind {
   enum { None = 0, Custom = 1, Blockwise = 2, MultiAxis = 3 };
 };
 struct BlockwiseField {
   enum { Scales = 0, ZeroPoints = 1, Size = 2, Count };
-};
-struct BufferField {
-  enum { Data = 0, Offset = 1, Size = 2 };
 };
 struct ExternalField {
   enum { Id = 0, Group = 1, Offset = 2, Length = 3, Packing = 4 };

@@ -8,6 +8,7 @@
 #include "core/frameworks/tflite/dialect.hpp"
 #include "core/frameworks/tflite/formats/builtins.hpp"
 #include "core/frameworks/tflite/formats/custom_options.hpp"
+#include "core/frameworks/tflite/formats/extras.hpp"
 #include "core/frameworks/tflite/formats/kept_file.hpp"
 #include "core/frameworks/tflite/formats/model_fields.hpp"
 #include "core/frameworks/tflite/formats/tensors.hpp"
@@ -56,6 +57,7 @@ struct Model {
   std::vector<FlatTable> opCodes = root.tables(ModelField::OpCodes);
   std::vector<FlatTable> signatures = root.tables(ModelField::Signatures);
   std::vector<std::string> subgraphNames;
+  Extras extras;
   Graph graph;
 };
 
@@ -82,7 +84,7 @@ class SubgraphReader {
       model_.graph.nodes[late.node].inputs[late.slot] = source;
     }
     publish(endpoints(inputs, signature.tables(SignatureField::Inputs)),
-            endpoints(subgraph_.ints(SubgraphField::Outputs), signature.tables(SignatureField::Outputs)));
+            endpoints(subgraph_.ints(SubgraphField::Outputs), signature.tables(SignatureField::Outputs)), signature);
   }
 
  private:
@@ -206,6 +208,11 @@ class SubgraphReader {
     const std::vector<int64_t> outputs = op.ints(OperatorField::Outputs);
     for (const int64_t tensor : inputs) node.inputs.push_back(tensor == -1 ? TensorRef{} : knownSource(tensor));
     for (const int64_t tensor : outputs) node.outputs.push_back(tensor == -1 ? DeclaredTensor{} : declare(tensor));
+    std::vector<DeclaredTensor> intermediates;
+    for (const int64_t tensor : op.ints(OperatorField::Intermediates))
+      intermediates.push_back(declaredTensor(itemAt(tensors_, tensor, "tensor")));
+    setIntermediates(node, intermediates);
+    model_.flat.spend(node.unparsed.size());
     checkOperands(node, inputs, outputs);
     const NodeId id = add(std::move(node));
     for (size_t slot = 0; slot < inputs.size(); ++slot) {
@@ -225,7 +232,7 @@ class SubgraphReader {
     return result;
   }
 
-  void publish(std::vector<Endpoint> inputs, std::vector<Endpoint> outputs) {
+  void publish(std::vector<Endpoint> inputs, std::vector<Endpoint> outputs, const FlatTable& signature) {
     Graph& graph = model_.graph;
     for (const Endpoint& input : inputs) {
       if (!graph.node(input.tensor.node).isPlaceholder()) failDamaged("an op writes to an input of its subgraph");
@@ -233,6 +240,7 @@ class SubgraphReader {
     if (index_ == 0) {
       graph.inputs = std::move(inputs);
       graph.outputs = std::move(outputs);
+      if (signature) model_.extras.signature = signature.string(SignatureField::Key);
       return;
     }
     Function function{.name = model_.subgraphNames[index_]};
@@ -242,6 +250,7 @@ class SubgraphReader {
       function.resultNames.push_back(output.key.empty() ? tensorName(graph, output.tensor) : output.key);
       model_.flat.spend(function.resultNames.back().size());
     }
+    if (signature) setSignature(function, signature.string(SignatureField::Key), inputs);
     graph.functions.push_back(std::move(function));
   }
 
@@ -262,6 +271,8 @@ void readMetadata(Model& model) {
     metadata.emplace_back("signature", signature.string(SignatureField::Key));
   for (const FlatTable& entry : model.root.tables(ModelField::Metadata)) {
     const std::string_view bytes = model.weights.buffer(entry.scalar<uint32_t>(EntryField::Index)).text();
+    model.flat.spend(bytes.size());
+    model.extras.metadata.emplace_back(entry.string(EntryField::Name), bytes);
     const std::string_view text = bytes.substr(0, bytes.substr(0, 64).find('\0'));
     const bool isShortText = bytes.size() <= 64 && !text.empty() &&
                              std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
@@ -298,6 +309,8 @@ class TfliteFormat final : public Format {
       SubgraphReader(model, subgraphs[index], index).read(signatures[index]);
     }
     readMetadata(model);
+    model.extras.archive = archiveAtEndOf(file.content.text());
+    setExtras(model.graph, model.extras);
     keepFile(model.graph, file.content);
     return std::move(model.graph);
   }

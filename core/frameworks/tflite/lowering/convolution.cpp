@@ -134,7 +134,7 @@ Values fullyConnected(NodeContext& context) {
   const bool isVector = shape && shape->size() == 1;
   ValueId rows = product.input();
   if (isVector || (!isMatrix && !keepsAxes)) rows = context.reshape(rows, {-1, depth});
-  ValueId sums = context.add(ops::MatMul(), {product.roundedRows(rows), context.transpose(product.weights(), {1, 0})});
+  ValueId sums = context.add(ops::MatMul(false, true), {product.roundedRows(rows), product.weights()});
   if (isVector && keepsAxes) sums = context.reshape(sums, {-1});
   return product.finish(sums);
 }

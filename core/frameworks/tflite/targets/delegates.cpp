@@ -113,15 +113,27 @@ std::optional<size_t> lastWithLayers(const Graph& graph, const std::vector<Parti
   return std::nullopt;
 }
 
+/// A tensor's name may hold semicolons, or anything else.
+std::string shellWord(std::string_view name) {
+  std::string word = "'";
+  for (const char letter : name) word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return word + "'";
+}
+
 std::string cutAdvice(const Graph& graph, const std::vector<Partition>& partitions, size_t last) {
   size_t tail = 0;
   for (size_t turn = last + 1; turn < partitions.size(); ++turn) tail += partitions[turn].nodes.size();
   std::vector<std::string> names;
   for (const TensorRef tensor : tensorsLeaving(graph, partitions, last)) names.push_back(tensorName(graph, tensor));
+  std::string options;
+  for (const std::string& name : names) options += " --output " + shellWord(name);
+  const std::string command = names.size() > kMostListed
+                                  ? ""
+                                  : fmt::format(" This does it: `opscope-cli cut MODEL{} --out cut.tflite`.", options);
   return fmt::format(
       "The tail after the main layers has {} of the ops. If it only decodes results, cut it off and decode in "
-      "the app. The outputs are then: {}.",
-      tail, abridged(names, kMostListed));
+      "the app. The outputs are then: {}.{}",
+      tail, abridged(names, kMostListed), command);
 }
 
 class Delegate : public Target {
@@ -152,8 +164,7 @@ class Delegate : public Target {
          .op = op,
          .kernel = op,
          .reason = fmt::format("The {} does not take {} {}, so it falls to TFLite's CPU kernels.", title_, op, breach),
-         .remedies = {"If it is part of decoding the results, cut the model before it and decode in the app.",
-                      "Express it with ops that the delegate takes, and convert again."}});
+         .remedies = {cutBeforeDecoding(), "Express it with ops that the delegate takes, and convert again."}});
     return answer;
   }
 
@@ -185,7 +196,7 @@ class Delegate : public Target {
             .reason = fmt::format("The size of this op's result depends on the data. The {} takes only graphs whose "
                                   "tensors are all static-sized, so applying it fails.",
                                   title_),
-            .remedies = {"Cut the model before this op, and do its work in the app.",
+            .remedies = {Remedy::of(Remedy::Kind::Cut, "Cut the model before this op, and do its work in the app."),
                          "Run the model without the delegate."}};
   }
 
@@ -225,6 +236,11 @@ class DelegateFamily : public TargetFamily {
 };
 
 }  // namespace
+
+Remedy cutBeforeDecoding() {
+  return Remedy::of(Remedy::Kind::Cut,
+                    "If it is part of decoding the results, cut the model before it and decode in the app.");
+}
 
 TargetFamilies delegateFamilies(const std::string& folder, const std::shared_ptr<const Target>& runtime) {
   const nlohmann::json file = readFactFile(folder + "/tflite/delegates.json");

@@ -7,6 +7,9 @@ namespace opscope::tflite {
 /// The `cause` of a finding about a custom op that the interpreter lacks.
 inline constexpr const char* kCustomOpCause = "custom";
 
+/// For an op that a delegate leaves to the CPU.
+Remedy cutBeforeDecoding();
+
 /// "tflite", by release. `folder` is the installed form of resources/targets.
 std::shared_ptr<const TargetFamily> runtimeFamily(const std::string& folder);
 

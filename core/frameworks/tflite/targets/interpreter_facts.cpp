@@ -30,8 +30,8 @@ Finding tooNew(const Node& node, const std::optional<Release>& fixedIn) {
         "converter._experimental_disable_per_channel_quantization_for_dense_layers = True.");
   }
   finding.remedies.emplace_back(
-      "Convert again with the TensorFlow release that matches the runtime. Never lower the version field in the file: "
-      "an older kernel would misread the op.");
+      "Convert again with the TensorFlow release that matches the runtime. Never lower the version field in the file "
+      "by hand: an older kernel would misread the op.");
   return finding;
 }
 
@@ -55,6 +55,7 @@ InterpreterFacts::InterpreterFacts(const nlohmann::json& file, const std::string
       xnnpackOps(file.at("xnnpackOps").get<std::set<std::string>>()),
       flexOps(readFactFile(folder + "/tflite/flex.json").at("ops").get<std::set<std::string>>()),
       trials_(folder + "/tflite/kernels.json") {
+  readFactFile(folder + "/tflite/faults.json").at("faults").get_to(faults_);
   for (const nlohmann::json& release : file.at("releases")) releases.push_back(releaseOf(release));
   for (const auto& [op, entry] : file.at("builtins").items()) {
     const std::set<int32_t> loads = entry.at("loads");
@@ -115,6 +116,15 @@ Outcome InterpreterFacts::outcomeOf(const KernelForm& form, const Node& node, Re
   const History history = historyOf(node.op, std::max(node.version, trials_.versionOf(form)));
   if (!history.isDated || history.first <= tried[column - 1]) return Outcome::Mixed;
   return release >= history.first ? Outcome::Right : earlier;
+}
+
+Outcome InterpreterFacts::outcomeOf(const Fault& fault, Release release) const {
+  const std::vector<Release>& tried = trials_.releases();
+  const std::string& letters = faults_.at(fault.name);
+  const auto column = static_cast<size_t>(std::ranges::lower_bound(tried, release) - tried.begin());
+  if (column == tried.size()) return Outcome::Mixed;
+  const bool isSettled = tried[column] == release || column == 0 || letters.at(column - 1) == letters.at(column);
+  return isSettled ? Outcome{letters.at(column)} : Outcome::Mixed;
 }
 
 }  // namespace opscope::tflite

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "core/frameworks/tflite/targets/kernel_trials.hpp"
+#include "core/frameworks/tflite/targets/faults.hpp"
 
 namespace opscope::tflite {
 
@@ -15,6 +15,8 @@ class InterpreterFacts {
   std::optional<Finding> checkVersion(const Node& node, Release release) const;
   /// What its kernel does with a form. Between the releases that were tried, both neighbours have a say.
   Outcome outcomeOf(const KernelForm& form, const Node& node, Release release) const;
+  /// Mixed after the newest release that was tried, and between two that differ.
+  Outcome outcomeOf(const Fault& fault, Release release) const;
   bool wasTried(Release release) const;
 
   std::vector<Release> releases;
@@ -37,6 +39,7 @@ class InterpreterFacts {
   History historyOf(const std::string& op, int32_t version) const;
 
   KernelTrials trials_;
+  std::map<std::string, std::string> faults_;  ///< by name, a letter for each release that was tried
   std::map<std::pair<std::string, int32_t>, History> builtins_;
 };
 

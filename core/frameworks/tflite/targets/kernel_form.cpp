@@ -57,12 +57,6 @@ struct Operand {
   Shape shape;
 };
 
-/// A file made by hand may leave the shapes of inner tensors out.
-Shape shapeOf(const Subject& subject, TensorRef tensor) {
-  const DeclaredShape& declared = subject.graph->node(tensor.node).outputs.at(tensor.port).shape;
-  return (declared ? declared : subject.factOf(tensor).knownShape()).value_or(Shape{});
-}
-
 std::vector<Operand> operandsOf(const NodeView& view) {
   std::vector<Operand> operands;
   for (size_t slot = 0; slot < view.node().inputs.size(); ++slot) {
@@ -177,6 +171,11 @@ std::optional<KernelForm> kernelFormOf(const NodeView& view) {
   addOperandTraits(view, operands, form.traits);
   addOptionTraits(node, form.traits);
   return form;
+}
+
+Shape shapeOf(const Subject& subject, TensorRef tensor) {
+  const DeclaredShape& declared = subject.graph->node(tensor.node).outputs.at(tensor.port).shape;
+  return (declared ? declared : subject.factOf(tensor).knownShape()).value_or(Shape{});
 }
 
 bool isComputed(const Graph& graph, TensorRef operand) {

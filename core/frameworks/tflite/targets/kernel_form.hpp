@@ -20,6 +20,9 @@ struct KernelForm {
 /// Nothing for a weight or an input, and for control flow and variables, which cannot be tried alone.
 std::optional<KernelForm> kernelFormOf(const NodeView& view);
 
+/// As declared, or else as worked out: a file made by hand may leave the shapes of inner tensors out.
+Shape shapeOf(const Subject& subject, TensorRef tensor);
+
 /// Whether an operand is made by the run, rather than stored in the file or unpacked from it.
 bool isComputed(const Graph& graph, TensorRef operand);
 

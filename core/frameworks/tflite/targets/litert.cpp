@@ -11,6 +11,7 @@
 #include "core/frameworks/tflite/formats/file_part.hpp"
 #include "core/frameworks/tflite/runtime/runtimes.hpp"
 #include "core/frameworks/tflite/targets/families.hpp"
+#include "core/frameworks/tflite/targets/faults.hpp"
 #include "core/resources/fact_file.hpp"
 #include "core/tensor/text.hpp"
 
@@ -57,7 +58,8 @@ Finding unverified(const Node& node, std::string cause, std::string reason) {
           .op = node.op,
           .cause = std::move(cause),
           .reason = std::move(reason),
-          .remedies = {"Try it on the real runtime: check --run."}};
+          .remedies = {Remedy::of(Remedy::Kind::Try, "Try it on the real runtime: check --run.",
+                                  "Try it on the real runtime.")}};
 }
 
 Finding variableTensor(const Node& node) {
@@ -128,6 +130,8 @@ class LitertTarget final : public Target {
       finding->kernel = node.op;
       answer.findings.push_back(std::move(*finding));
     }
+    if (const std::optional<FaultOnNode> fault = faultOn(view))
+      answer.findings.push_back(fault->finding(node, Outcome::Mixed));
     if (isGpu_ && isArithmeticWithMatrix(view)) {
       answer.findings.push_back(unverified(
           node, "constant-matrix",
@@ -173,14 +177,13 @@ class LitertTarget final : public Target {
                                     trials.version, trials.rank));
     }
     if (!trials.leftGpu) return std::nullopt;
-    return Finding{
-        .kind = FindingKind::NotDelegated,
-        .op = node.op,
-        .cause = form,
-        .reason = fmt::format("In some trials WebGPU did not take {}, so it may fall to the CPU. In a "
-                              "browser without JSPI, the whole model then does.",
-                              form),
-        .remedies = {"If it is part of decoding the results, cut the model before it and decode in the app."}};
+    return Finding{.kind = FindingKind::NotDelegated,
+                   .op = node.op,
+                   .cause = form,
+                   .reason = fmt::format("In some trials WebGPU did not take {}, so it may fall to the CPU. In a "
+                                         "browser without JSPI, the whole model then does.",
+                                         form),
+                   .remedies = {cutBeforeDecoding()}};
   }
 
   bool isGpu_;

@@ -19,18 +19,22 @@ constexpr std::string_view kFlexPrefix = "Flex";
 constexpr Release kLastSharedNumber{{2, 5, 0}};
 /// The oldest release that was seen to hold a tensor's quantisation against its shape. 1.14 does not.
 constexpr Release kChecksQuantizedAxis{{2, 4, 0}};
-constexpr const char* kTryIt =
-    "Run the model on that release, and compare its outputs with those of `opscope-cli run`.";
+
+Remedy tryIt() {
+  return Remedy::of(Remedy::Kind::Try,
+                    "Run the model on that release, and compare its outputs with those of `opscope-cli run`.",
+                    "Run the model on that release, and compare its outputs with ours.");
+}
 
 std::string conversionOf(const Graph& graph) {
   if (graph.dialect != &tensorflowDialect()) {
-    return "Convert the SavedModel or Keras model that it was made from: tflite_convert --saved_model_dir=DIR "
-           "--output_file=model.tflite";
+    return "Convert the SavedModel or Keras model that it was made from: `tflite_convert --saved_model_dir=DIR "
+           "--output_file=model.tflite`";
   }
   if (graph.fileType == &kSavedModelFile)
-    return "Convert it: tflite_convert --saved_model_dir=DIR --output_file=model.tflite";
-  return "Convert the frozen graph: tflite_convert --enable_v1_converter --graph_def_file=FILE --input_arrays=INPUTS "
-         "--output_arrays=OUTPUTS --output_file=model.tflite";
+    return "Convert it: `tflite_convert --saved_model_dir=DIR --output_file=model.tflite`";
+  return "Convert the frozen graph: `tflite_convert --enable_v1_converter --graph_def_file=FILE --input_arrays=INPUTS "
+         "--output_arrays=OUTPUTS --output_file=model.tflite`";
 }
 
 bool lacksQuantizedAxis(const DeclaredTensor& tensor) {
@@ -52,7 +56,7 @@ std::string faultOfQuantization(const DeclaredTensor& tensor) {
 
 Finding findingOf(Outcome outcome, const KernelForm& form) {
   const std::string what = fmt::format("{} ({})", form.signature, joined({form.traits.begin(), form.traits.end()}));
-  Finding finding{.kind = FindingKind::Unverified, .cause = form.text(), .remedies = {kTryIt}};
+  Finding finding{.kind = FindingKind::Unverified, .cause = form.text(), .remedies = {tryIt()}};
   if (outcome == Outcome::Untried) {
     finding.reason = fmt::format("{} has not been tried on this runtime, and an op's version is no proof.", what);
   } else if (outcome == Outcome::Mixed) {
@@ -74,9 +78,10 @@ class Interpreter : public Target {
 
   std::optional<Finding> checkFormat(const Graph& graph) const override {
     if (graph.dialect == &tfliteDialect()) return checkIdleOps(graph);
-    return Finding{.kind = FindingKind::UnsupportedFormat,
-                   .reason = fmt::format("TFLite loads only .tflite files, and this is a {}.", graph.formatName()),
-                   .remedies = {conversionOf(graph)}};
+    return Finding{
+        .kind = FindingKind::UnsupportedFormat,
+        .reason = fmt::format("TFLite loads only .tflite files, and this model's format is {}.", graph.formatName()),
+        .remedies = {conversionOf(graph)}};
   }
 
   NodeAnswer check(const NodeView& view) const override {
@@ -148,7 +153,19 @@ class Interpreter : public Target {
 
   std::optional<Finding> checkBuiltin(const NodeView& view) const {
     std::optional<Finding> finding = facts_->checkVersion(view.node(), release_);
-    return finding ? finding : checkKernelOf(view);
+    if (!finding) finding = checkKernelOf(view);
+    if (finding && verdictOf(finding->kind) == Verdict::Fails) return finding;
+    std::optional<Finding> fault = checkFault(view);
+    return fault && (!finding || verdictOf(fault->kind) >= verdictOf(finding->kind)) ? fault : finding;
+  }
+
+  std::optional<Finding> checkFault(const NodeView& view) const {
+    const std::optional<FaultOnNode> found = faultOn(view);
+    const Outcome outcome = found ? facts_->outcomeOf(found->fault, release_) : Outcome::Right;
+    if (!found || outcome == Outcome::Right || outcome == Outcome::Untried) return std::nullopt;
+    Finding finding = found->finding(view.node(), outcome);
+    if (finding.kind != FindingKind::Unverified && facts_->wasTried(release_)) finding.evidence = Evidence::Seen;
+    return finding;
   }
 
   /// From the newest release that was tried on, a form that no trial covers is judged by its version alone.

@@ -13,7 +13,7 @@ class GuardedBackend final : public Backend {
 
   std::string_view name() const override { return inner_.name(); }
   Offer prepare(const OpSite& site) const override;
-  void optimize(Program& program) const override { inner_.optimize(program); }
+  void optimize(Program& program, const Evaluator& evaluator) const override { inner_.optimize(program, evaluator); }
 
  private:
   const Backend& inner_;

@@ -5,10 +5,13 @@ namespace opscope::test {
 KernelFamilies allKernelFamilies() {
   KernelFamilies all;
   for (const auto list : {
+           choiceFamilies,
            convolutionFamilies,
            elementwiseFamilies,
            imageFamilies,
            movementFamilies,
+           quantizedFamilies,
+           sequenceFamilies,
        }) {
     for (KernelFamily& family : list()) all.push_back(std::move(family));
   }

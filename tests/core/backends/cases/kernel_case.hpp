@@ -35,6 +35,8 @@ class KernelCase {
   std::set<std::string> takenBy;
   /// Relative to the largest element of the right answer, or to 1.
   double tolerance = 1e-5;
+  /// How many steps `simd` may take with fusion on, all of them its own. 0 is any number.
+  size_t mostFusedSteps = 0;
 };
 
 /// A way to make cases of one kind.
@@ -49,10 +51,13 @@ struct KernelFamily {
 using KernelFamilies = std::vector<KernelFamily>;
 
 // To add families, give them a file in this folder, a line here, and a line in allKernelFamilies.
+KernelFamilies choiceFamilies();
 KernelFamilies convolutionFamilies();
 KernelFamilies elementwiseFamilies();
 KernelFamilies imageFamilies();
 KernelFamilies movementFamilies();
+KernelFamilies quantizedFamilies();
+KernelFamilies sequenceFamilies();
 
 KernelFamilies allKernelFamilies();
 

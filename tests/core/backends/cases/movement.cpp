@@ -48,7 +48,7 @@ Outputs pad(KernelCase& c) {
   const ops::PadMode mode =
       c.oneIn(4) ? c.oneOf({ops::PadMode::Reflect, ops::PadMode::Symmetric}) : ops::PadMode::Constant;
   const bool fills = mode == ops::PadMode::Constant;
-  if (!fills) c.takenBy.clear();
+  if (!fills) c.takenBy = {"simd"};
   std::vector<int64_t> margins(2 * shape.size());
   for (size_t i = 0; i < margins.size(); ++i) margins[i] = c.oneIn(2) ? 0 : c.between(0, fills ? 3 : shape[i / 2] - 1);
   Outputs operands{elements(c, shape, dtype),

@@ -1,1 +1,1 @@
-opscope_tests(USES program reference runtime simd tensor)
+opscope_tests(USES program reference runtime simd tensor LINKS hwy)

@@ -1,4 +1,6 @@
 // Chains, blocks and passes against the reference. Single ops are in tst_kernels.cpp.
+#include <hwy/targets.h>
+
 #include <QTest>
 #include <set>
 
@@ -32,6 +34,8 @@ class Net {
   ValueId floats(const Shape& shape, float bound = 1) {
     return builder_.constant(test::randomFloats(random_, shape, -bound, bound));
   }
+
+  ValueId zeros(const Shape& shape) { return builder_.constant(Tensor(DType::Float32, shape)); }
 
   ValueId input(const Shape& shape) {
     inputs_.push_back(test::randomFloats(random_, shape));
@@ -102,9 +106,11 @@ class Net {
     return {};
   }
 
+  std::string lastKernel() const { return makeExecutor(program_, {{&simdBackend()}})->steps().back().kernel; }
+
   /// The shape of the first op's output after the passes.
   Shape firstShapeOnceOptimized() {
-    simdBackend().optimize(program_);
+    simdBackend().optimize(program_, {});
     return *program_.values[program_.ops[0].outputs[0]].shape;
   }
 
@@ -149,9 +155,20 @@ class TestSimd : public QObject {
   void fusesConvolutionsWithTheirEpilogues() {
     checkNets(40, 1, [](Net& net) {
       const int64_t groups = net.pick(0, 3) == 0 ? 3 : 1;
-      ValueId x = net.input({net.pick(1, 2), net.pick(1, 14), net.pick(1, 55), groups * net.pick(1, 7)});
+      ValueId x =
+          net.input({net.pick(1, 2), net.pick(1, 14), net.pick(1, 55), groups * net.pick(groups == 1 ? 1 : 2, 7)});
       x = net.conv(x, groups * net.pick(1, 90 / groups), net.pick(1, 3), net.anyWindow(), groups);
       return std::vector{net.anyActivation(net.maybeResidual(x))};
+    });
+  }
+
+  void convolvesWideLayersByWinogradsMethod() {
+    checkNets(24, 1, [](Net& net) {
+      const int64_t side = net.pick(0, 1) == 0 ? 12 : 30;
+      const ValueId x = net.input({net.pick(1, 2), net.pick(6, side), net.pick(6, side), net.pick(12, 35)});
+      const ops::Window window{
+          ops::Padding::Explicit, {1, 1, net.pick(0, 2), net.pick(0, 2)}, {1, 1, net.pick(0, 2), net.pick(0, 2)}};
+      return std::vector{net.anyActivation(net.maybeResidual(net.conv(x, net.pick(12, 35), 3, window)))};
     });
   }
 
@@ -171,6 +188,14 @@ class TestSimd : public QObject {
       x = net.anyActivation(net.depthwise(x, net.pick(2, 5), net.anyWindow(), net.pick(0, 3) == 0 ? 2 : 1));
       if (net.pick(0, 2) > 0) x = net.anyActivation(net.maybeResidual(net.conv(x, net.pick(1, 50))));
       return std::vector{x};
+    });
+  }
+
+  void takesGroupsOfOneChannelAsDepthwise() {
+    checkNets(6, 1, [](Net& net) {
+      const ValueId x = net.input({1, net.pick(1, 20), net.pick(1, 20), net.pick(2, 37)});
+      // Only a depthwise convolution shares its step with the projection after it.
+      return std::vector{net.conv(net.conv(x, net.channels(x) * net.pick(1, 2), 7, kSame, net.channels(x)), 9)};
     });
   }
 
@@ -245,6 +270,28 @@ class TestSimd : public QObject {
     const ValueId x = net.depthwise(net.conv(net.input({1, 6, 6, 3}), 12), 3, kSame, 1, 4);
     QCOMPARE(net.fault({net.conv(x, 5, 3, kSame)}, 2).c_str(), "");
     QCOMPARE(net.firstShapeOnceOptimized(), (Shape{1, 6, 6, 12}));
+  }
+
+  void readsALargeModelsWeightsInPlace() {
+    for (const int64_t rows : {1, 7}) {
+      for (const bool isTransposed : {false, true}) {
+        Net net(4);
+        const ValueId weights = net.floats(isTransposed ? Shape{700, 803} : Shape{803, 700}, 0.03F);
+        // Nothing touches these pages, so they cost no memory.
+        const ValueId ballast = net.add(ops::Slice(), {net.zeros({150'000'000}), net.ints({0}), net.ints({1})});
+        const ValueId product = net.add(ops::MatMul(false, isTransposed), {net.input({rows, 803}), weights});
+        QCOMPARE(net.fault({product, ballast}, 2).c_str(), "");
+        QCOMPARE(net.lastKernel(), "matmul in place");
+      }
+    }
+  }
+
+  void offersTheInstructionSetsThatHighwayFinds() {
+    using enum simd::InstructionSet;
+    const std::vector<simd::InstructionSet> offered = simd::availableInstructionSets();
+    for (const auto& [set, target] : {std::pair{Sse4, HWY_SSE4}, {Avx2, HWY_AVX2}, {Avx512, HWY_AVX3}}) {
+      QCOMPARE(std::ranges::count(offered, set) == 1, (hwy::SupportedTargets() & target) != 0);
+    }
   }
 
   void findsInstructionSetsByName() {

@@ -60,7 +60,7 @@ class TensorFlowFilesTest : public QObject {
   }
 
   void theDrawingStartsAtTheNetwork() {
-    const drawing::Scene scene = drawing::buildScene(drawingSourceOf(openDocument(pathOf("trained"))), 4);
+    const drawing::Scene scene = drawing::buildScene(drawingSourceOf(openDocument(pathOf("trained"))), 0);
     const auto layer = std::ranges::find(scene.cards, "MatMul", &drawing::Card::title);
     QVERIFY(layer != scene.cards.end());
     const drawing::Region& network = scene.regions.at(1);

@@ -113,7 +113,7 @@ class TestTfjs : public QObject {
     OPSCOPE_VERIFY_ERROR(readBytes(""), "empty");
     OPSCOPE_VERIFY_ERROR(readBytes(kPointer), "Git LFS");
     OPSCOPE_VERIFY_ERROR(readBytes("\n<!DOCTYPE html><html>"), "HTML");
-    OPSCOPE_VERIFY_ERROR(readBytes(kLayersModel), "tfjs_layers_model");
+    OPSCOPE_VERIFY_ERROR(readBytes(kLayersModel), "its model is of the class");
     OPSCOPE_VERIFY_ERROR(readBytes("{}"), "not a TF.js graph model");
     OPSCOPE_VERIFY_ERROR(readBytes(kDangling), "'sum' has a dangling input: there is no node 'gone'");
   }

@@ -30,7 +30,7 @@ greet() { say '{"release":"4.22.0","kernels":["Abs"],"warnings":[]}'; }
 )sh";
 constexpr const char* kWorkingNpm = R"sh(
 while [ "$1" != --prefix ]; do shift; done
-for name in core converter backend-cpu backend-wasm node; do
+for name in core converter layers backend-cpu backend-wasm node; do
   case "$*" in *"tfjs-$name@"*)
     mkdir -p "$2/node_modules/@tensorflow/tfjs-$name"
     touch "$2/node_modules/@tensorflow/tfjs-$name/package.json"
@@ -99,7 +99,7 @@ class TestTfjsChild : public QObject {
 
   void saysWhyItIsUnavailableAndStartsNothing() {
     OPSCOPE_VERIFY_ERROR(runnerOn(kTarget), "opscope-cli install tfjs-wasm@4.22.0");
-    OPSCOPE_VERIFY_ERROR(runnerOn(kTarget, &tfliteDialect()), "cannot load a TFLite model");
+    OPSCOPE_VERIFY_ERROR(runnerOn(kTarget, &tfliteDialect()), "opscope-cli install tfjs-wasm@4.22.0");
     OPSCOPE_VERIFY_ERROR(runnerOn("tfjs-wasm@/no/such/project"), "lacks @tensorflow/tfjs-backend-wasm");
     for (const char* target : {"tfjs-metal", "tfjs-wasm@", "tfjs-wasm@latest", "tfjs-wasm@4.22.0 --global"})
       OPSCOPE_VERIFY_ERROR(installRuntime(target), "backend that can be installed");
@@ -162,7 +162,7 @@ class TestTfjsChild : public QObject {
     QTest::newRow("no JSON") << "say nonsense; exec sleep 600"
                              << "cannot be read";
     QTest::newRow("short tensor")
-        << R"(greet; say {}; say '{"outputs":[{"dtype":"float32","shape":[9],"part":5}]}'; exec cat <&3 >/dev/null)"
+        << R"(greet; say {}; say '{"ms":1,"outputs":[{"dtype":"float32","shape":[9],"part":5}]}'; exec cat <&3 >/dev/null)"
         << "sent 0 bytes";
   }
   void aBadChildGivesItsRealError() {

@@ -71,6 +71,26 @@ class OldInterpretersTest : public QObject {
     QCOMPARE(check(graph, "tflite@2.19").verdict, Verdict::Runs);
   }
 
+  void theNewestReleaseHasFaultsToo_data() {
+    QTest::addColumn<Verdict>("verdict");
+    for (const char* name : {"negative-padding", "negative-depthwise-padding", "float32-bias", "transposed-broadcast"})
+      QTest::newRow(name) << Verdict::Suspect;
+    for (const char* name : {"float32-depthwise-bias", "float16-bias", "reversal-with-gap", "slice-before-start"})
+      QTest::newRow(name) << Verdict::Fails;
+  }
+
+  void theNewestReleaseHasFaultsToo() {
+    const std::string name = std::string("tflite_faults/") + QTest::currentDataTag();
+    QTEST(check(fixture(name), "tflite@2.19").verdict, "verdict");
+    for (const char* untried : {"tflite@2.20", "litert-wasm"})
+      QVERIFY(check(fixture(name), untried).verdict != Verdict::Runs);
+    QCOMPARE(check(fixture(name + "-sound"), "tflite@2.19").verdict, Verdict::Runs);
+  }
+
+  void aFaultOfXnnpackSparesTheReleasesWithoutIt() {
+    QCOMPARE(check(fixture("tflite_faults/negative-padding"), "tflite@1.14").verdict, Verdict::Runs);
+  }
+
   void anUntriedFormIsNoAllClear() {
     Graph graph = fixture("saved/tflite/float32");
     QCOMPARE(check(graph, "tflite@2.8").verdict, Verdict::Runs);

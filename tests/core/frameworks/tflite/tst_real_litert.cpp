@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/catalog/catalog.hpp"
+#include "core/frameworks/tflite/formats/extras.hpp"
 #include "core/frameworks/tflite/formats/kept_file.hpp"
 #include "core/resources/data_paths.hpp"
 #include "core/tensor/error.hpp"
@@ -120,7 +121,7 @@ class TestRealLitert : public QObject {
     QVERIFY(file.open(QIODevice::ReadOnly));
     const QByteArray bytes = file.readAll();
     QVERIFY(std::ranges::equal(tflite::keptFile(graph), std::as_bytes(std::span(bytes))));
-    QVERIFY(graph.unparsed.size() < 100);
+    QVERIFY(tflite::afterFirstPacked(graph.unparsed).size() < 100);
     graph.nodes.clear();
     QVERIFY_THROWS_EXCEPTION(Error, tflite::keptFile(graph));
   }

@@ -1,1 +1,1 @@
-opscope_tests(USES tensor tensorflow workbench_profiling)
+opscope_tests(USES resources tensor tensorflow workbench_engine workbench_profiling)

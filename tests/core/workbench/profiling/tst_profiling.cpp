@@ -8,6 +8,7 @@
 #include "core/tensor/error.hpp"
 #include "core/workbench/profiling/profile_exports.hpp"
 #include "core/workbench/profiling/profile_file.hpp"
+#include "core/workbench/profiling/timeline.hpp"
 
 using namespace opscope;
 
@@ -45,7 +46,7 @@ class ProfilingTest : public QObject {
   void theWarmUpIsKeptApart() {
     QCOMPARE(summaryText(parsed()), "p50 4.50 ms · p95 11.7 ms · 3 dropped · 3 frames · warm-up 100 ms");
     const ProfileTable table = tabulate(parsed(), Grouping::Step);
-    QCOMPARE(columnOf(table, ProfileColumn::Time), QStringList({"3.00 ms", "4.00 ms", "1.00 ms"}));
+    QCOMPARE(columnOf(table, ProfileColumn::Time), QStringList({"4.00 ms", "1.33 ms", "1.33 ms"}));
     QCOMPARE(columnOf(table, ProfileColumn::WarmUp), QStringList({"29.0 ms", "50.0 ms", "20.0 ms"}));
     QCOMPARE(columnOf(table, ProfileColumn::Spread), QStringList({"3.00–5.70", "", "1.00–1.90"}));
   }
@@ -54,6 +55,16 @@ class ProfilingTest : public QObject {
     const ProfileTable table = tabulate(parsed(), Grouping::Step);
     QCOMPARE(columnOf(table, ProfileColumn::Share), QStringList({"60.0%", "20.0%", "20.0%"}));
     QCOMPARE(columnOf(table, ProfileColumn::Rate), QStringList({"2.0", "4.0", "2.0"}));
+    QCOMPARE(columnOf(table, ProfileColumn::Runs), QStringList({"×1.3", "1 in 3", "×1.3"}));
+  }
+
+  void sharesMatchTimes() {
+    for (const Grouping grouping : {Grouping::Step, Grouping::Op, Grouping::Scope}) {
+      const ProfileTable table = tabulate(parsed(), grouping);
+      const double totalMs = typicalFrame(table.recording).totalMs;
+      for (const ProfileRow& row : table.rows)
+        QCOMPARE(*cellNumber(row, ProfileColumn::Share), *cellNumber(row, ProfileColumn::Time) / totalMs);
+    }
   }
 
   void groupsAddUpTheirSteps() {
@@ -63,7 +74,7 @@ class ProfilingTest : public QObject {
     QCOMPARE(columnOf(kinds, ProfileColumn::Bytes), QStringList({"340 B", "2.0 kB"}));
     const ProfileTable scopes = tabulate(parsed(), Grouping::Scope);
     QCOMPARE(columnOf(scopes, ProfileColumn::Name), QStringList({"mark/net", ">b", ">a", "find"}));
-    QCOMPARE(columnOf(scopes, ProfileColumn::Time), QStringList({"4.00 ms", "3.00 ms", "1.00 ms", "4.00 ms"}));
+    QCOMPARE(columnOf(scopes, ProfileColumn::Time), QStringList({"5.33 ms", "4.00 ms", "1.33 ms", "1.33 ms"}));
     QCOMPARE(outlineOf(scopes).front().row->slowestStep, 2);
   }
 
@@ -75,13 +86,13 @@ class ProfilingTest : public QObject {
   void stepsAreComparedByTheirNodes() {
     const Recording before = parsed(fixture().replace("1, 3]", "1, 6]").replace("a/conv", "a/other"));
     const ProfileTable table = tabulate(parsed(), Grouping::Step, before);
-    QCOMPARE(columnOf(table, ProfileColumn::Change), QStringList({"-3.00 (-50%)", "+0.000 (+0%)", "new", "gone"}));
-    QCOMPARE(columnOf(tabulate(parsed(), Grouping::Scope, before), ProfileColumn::Before).front(), "7.00 ms");
+    QCOMPARE(columnOf(table, ProfileColumn::Change), QStringList({"-4.00 (-50%)", "+0.000 (+0%)", "new", "gone"}));
+    QCOMPARE(columnOf(tabulate(parsed(), Grouping::Scope, before), ProfileColumn::Before).front(), "9.33 ms");
   }
 
   void theRecorderKeepsTheNewestFramesAndEachFirstRun() {
     const Document document{.graph = std::make_shared<Graph>(Graph{.dialect = &tensorflowDialect()})};
-    Recorder recorder(document, {{.kernel = "a"}, {.kernel = "b"}}, {}, 2);
+    TimeRecorder recorder(document, {{.kernel = "a"}, {.kernel = "b"}}, {}, 2);
     for (const double ms : {1, 2, 3, 4, 5, 6}) recorder.add({ms, {1, ms < 3 ? -1.0 : 1.0}});
     QStringList kept;
     for (const auto& frame : recorder.recording().frames)
@@ -107,6 +118,9 @@ class ProfilingTest : public QObject {
     QTest::newRow("short counts") << fixture().replace("[1, 2]", "[1]") << "1 counts for 2 stages";
     QTest::newRow("negative") << fixture().replace("12.5", "-1") << "'ms'";
     QTest::newRow("stage") << fixture().replace("\"stage\": 0", "\"stage\": 2") << "'stage'";
+    QTest::newRow("depth") << fixture().replace("\"stage\": 0", R"("stage": 0, "depth": 1)") << "'depth'";
+    QTest::newRow("turns") << fixture().replace("[4, 2, 6]", R"([4, 2, 6], "step_turns": [1])")
+                           << "1 turns for 3 steps";
     QTest::newRow("missing") << fixture().replace("\"kernel\"", "\"k\"") << "'kernel' is missing";
     QTest::newRow("ops") << fixture().replace("[\"mark/net/a/conv\"]", "[]") << "more ops than nodes";
     QTest::newRow("no frames") << fixture().left(fixture().indexOf("{\"ms\"")) + "]}"

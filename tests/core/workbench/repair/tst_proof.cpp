@@ -1,4 +1,5 @@
 #include <QTest>
+#include <cmath>
 
 #include "core/frameworks/tensorflow/dialect.hpp"
 #include "core/frameworks/tensorflow/formats/endpoints.hpp"
@@ -54,6 +55,15 @@ class TestProof : public QObject {
 
   void rejectsAPatchThatIsOnePercentOff() {
     QCOMPARE(proofOf(chainOf({"Abs"}), chainOf({"Abs"}, 1.01F)).result(), Proof::Result::Disproved);
+  }
+
+  /// The sine of a large number moves far with the last bit of that number.
+  void tellsMagnifiedRoundingFromAFault() {
+    const Graph original = chainOf({"Sin"}, 1e4F);
+    const Proof rounded = proofOf(original, chainOf({"Sin"}, std::nextafter(1e4F, 0.F)));
+    QCOMPARE(rounded.result(), Proof::Result::Proved);
+    QVERIFY(rounded.largestDifference() > 1e-3);
+    QCOMPARE(proofOf(original, chainOf({"Sin"}, 1.00001e4F)).result(), Proof::Result::Disproved);
   }
 
   void rejectsAChoiceThatAlwaysFallsTheOtherWay() {

@@ -8,9 +8,11 @@
 
 #include "core/frameworks/tfjs/dialect.hpp"
 #include "core/hands/gesture.hpp"
+#include "core/hands/smoothing.hpp"
 #include "core/resources/data_paths.hpp"
 #include "core/workbench/tracking/pipeline_run.hpp"
 #include "tests/core/workbench/tracking/scenes.hpp"
+#include "tests/support/allocations.hpp"
 #include "tests/support/tensors.hpp"
 
 using namespace opscope;
@@ -18,7 +20,7 @@ using namespace opscope::test;
 
 namespace {
 
-std::atomic<int64_t> allocations = 0;
+using test::allocations;
 
 /// Without fallback, so these tests also show that simd has every kernel of every pipeline.
 PipelineRun runOf(const QString& pipeline, TrackSettings settings = {}) {
@@ -71,17 +73,6 @@ Landmarks movedAtRandom(Landmarks points, std::mt19937& random) {
 
 }  // namespace
 
-void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  ++allocations;
-  return std::malloc(size);
-}
-void* operator new(size_t size) {
-  if (void* memory = operator new(size, std::nothrow)) return memory;
-  throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
-
 class TestTracking : public QObject {
   Q_OBJECT
 
@@ -115,6 +106,56 @@ class TestTracking : public QObject {
       QCOMPARE_LT(fingertipError(hands[0], motion), kOnTheFinger);
       QCOMPARE(gestureName(hands[0].gesture), "open");
     }
+  }
+
+  void aTrackedHandKeepsItsHandedness() {
+    const std::shared_ptr<const Pipeline> pipeline = loadPipeline("mediapipe-full");
+    PipelineRun voting(pipeline, {.maxHands = 1});
+    PipelineRun forgetting(pipeline, {.maxHands = 1});
+    const std::unique_ptr<FrameSource> demo = openSource({}, dataPath("demo"));
+    std::vector<Handedness> voted;
+    std::vector<Handedness> unvoted;
+    for (int i = 0; i < 300; ++i) {
+      const Frame frame = demo->next({}).value();
+      for (const Hand& hand : forgetting.trackFrom({.regions = voting.state().regions}, frame))
+        unvoted.push_back(hand.handedness.value());
+      for (const Hand& hand : voting.track(frame, true)) voted.push_back(hand.handedness.value());
+    }
+    QCOMPARE(voted.size(), 300U);
+    const auto changes = [](std::vector<Handedness> all) {
+      return std::unique(all.begin(), all.end()) - all.begin() - 1;
+    };
+    QCOMPARE_LE(changes(voted), 2);
+    QCOMPARE_GT(changes(unvoted), 2);
+  }
+
+  void aWrongVoteIsOverturned() {
+    PipelineRun run = runOf("mediapipe-full", {.maxHands = 1});
+    const Frame frame = sceneOf(photo_, {left_});
+    QCOMPARE(run.track(frame, false)[0].handedness, Handedness::Left);
+    TrackingState state = run.state();
+    state.handednessVotes = {kLargestVote};
+    QCOMPARE(run.trackFrom(state, frame)[0].handedness, Handedness::Right);
+    for (int i = 0; i < 30; ++i) run.track(frame, true);
+    QCOMPARE(run.track(frame, true)[0].handedness, Handedness::Left);
+  }
+
+  void smoothingSteadiesAHandAtRestAndKeepsUpWithAQuickOne() {
+    const auto worstError = [](float pixelsPerFrame) {
+      HandSmoother smoother;
+      float worst = 0;
+      for (int i = 0; i < 60; ++i) {
+        const float place = pixelsPerFrame * static_cast<float>(i);
+        Hand hand{.landmarks = posed({}, Thumb::Out)};
+        for (Point3& point : hand.landmarks)
+          point = {100 * point.x + place + (i % 2 == 0 ? 2.0F : -2.0F), 100 * point.y};
+        const float drawn = smoother.smooth({&hand, 1}, 1.0 / 30).at(0).landmarks[0].x;
+        if (i > 30) worst = std::max(worst, std::abs(drawn - place));
+      }
+      return worst;
+    };
+    QCOMPARE_LT(worstError(0), 0.7F);
+    QCOMPARE_LT(worstError(20), 5.0F);
   }
 
   void findsAHandThatLeftAndReturns_data() { addPipelineRows(); }

@@ -5,7 +5,7 @@
 #include "core/targets/target.hpp"
 
 // The classes that a node's arguments fall into. The survey learns its facts in these terms, so a change here needs
-// the facts to be learned again: docs/tfjs-survey.md.
+// the facts to be learned again: docs/facts.md.
 namespace opscope::tfjs {
 
 enum class Holds : uint8_t {

@@ -1,0 +1,1 @@
+opscope_library(convert USES framework graph lower passes program runtime targets tensor)

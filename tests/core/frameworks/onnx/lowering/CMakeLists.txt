@@ -1,0 +1,1 @@
+opscope_tests(USES catalog formats lower onnx runtime tensor workbench_engine)

@@ -1,0 +1,5 @@
+add_library(opscope_onnx_repair_cases STATIC cases.cpp models.cpp)
+opscope_test_code(opscope_onnx_repair_cases test)
+target_link_libraries(opscope_onnx_repair_cases PUBLIC opscope_onnx opscope_workbench_repair opscope_test_support)
+
+opscope_tests(USES graph onnx rewrite tensor workbench_checking workbench_engine workbench_repair onnx_repair_cases)

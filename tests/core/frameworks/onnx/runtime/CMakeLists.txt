@@ -1,0 +1,1 @@
+opscope_tests(USES catalog hosts onnx resources workbench_compare workbench_engine workbench_repair)

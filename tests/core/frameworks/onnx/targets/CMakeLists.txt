@@ -1,0 +1,1 @@
+opscope_tests(USES onnx targets tensor workbench_checking workbench_explain)

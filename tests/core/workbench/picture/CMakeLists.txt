@@ -1,0 +1,1 @@
+opscope_tests(USES capture graph tensor tensorflow workbench_engine workbench_files workbench_picture)

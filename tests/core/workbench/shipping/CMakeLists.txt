@@ -1,0 +1,1 @@
+opscope_tests(USES workbench_shipping)
