@@ -1,4 +1,4 @@
-"""Runs generated graphs on the real backends of TensorFlow.js, and learns from them. See docs/tfjs-survey.md."""
+"""Runs generated graphs on the real backends of TensorFlow.js, and learns from them. See docs/facts.md."""
 
 import argparse
 import os

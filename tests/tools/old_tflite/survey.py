@@ -1,4 +1,4 @@
-"""Holds the target tflite against real interpreters. docs/other-runtimes.md describes it."""
+"""Holds the target tflite against real interpreters. docs/facts.md describes it."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cutting
+import faults
 import samples
 from interpreters import CACHE, MIXED, NEWEST, RELEASES, RIGHT, THREW, UNTRIED, WRONG, Job, judge, python_of, run
 
@@ -180,11 +181,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="run.sh", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("facts", help="write kernels.json again")
+    commands.add_parser("faults", help="write faults.json and its fixtures again")
     commands.add_parser("fresh", help="hold the verdicts against new one-op models").add_argument("seed", type=int)
     commands.add_parser("models", help="hold them against whole models").add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
     if arguments.command == "facts":
         write_facts()
+    elif arguments.command == "faults":
+        faults.write_faults(FACTS / "faults.json", ROOT / "tests/data/tflite_faults")
     elif arguments.command == "fresh":
         sys.exit(hold(trials_in(sample_models(arguments.seed, []), is_lowered=False)) > 0)
     else:

@@ -39,14 +39,17 @@ def value_of(interpreter: Any, index: int) -> tuple[str, list[int], bytes] | Non
 
 
 def outcome_of(content: bytes, wanted: str, given: dict[int, Any]) -> Any:
-    """The values of "nothing", "outputs" or "tensors", or the error after its stage. `given` has inputs by slot."""
+    """The values of "nothing", "outputs", "undelegated outputs" or "tensors", or the error after its stage.
+
+    `given` has inputs by slot.
+    """
     stage = "load"
     try:
         interpreter = tf.lite.Interpreter(model_content=content)
         if wanted == "nothing":
             return []
         # XNNPACK keeps inner tensors to itself, and cannot give unpacked weights as an output.
-        if RESOLVERS and (wanted == "tensors" or not interpreter.get_input_details()):
+        if RESOLVERS and (wanted != "outputs" or not interpreter.get_input_details()):
             interpreter = tf.lite.Interpreter(
                 model_content=content,
                 experimental_op_resolver_type=RESOLVERS.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
