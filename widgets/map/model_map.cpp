@@ -88,7 +88,8 @@ void ModelMap::paintFrames(QPainter& painter) const {
   const Scene* scene = canvas_.scene();
   if (!scene || scene->cardOf.size() != map_.order.slotOf.size()) return;
   const drawing::Rect visible = fromQt(canvas_.visibleRect());
-  const QRectF strip = map_.strip();
+  QRectF strip = map_.strip();
+  strip.setTop(map_.namesRow().bottom() - 3);  // so that no line crosses a stage's name
   std::vector<QRectF> frames;
   for (int32_t slot = 0; slot < std::ssize(map_.order.nodes); ++slot) {
     const Card* card = scene->cardFor(map_.order.nodes[slot]);

@@ -89,6 +89,20 @@ class WindowOverviewTest : public WindowFixture {
     QCOMPARE(window().views().current(), View::Ship);
   }
 
+  void theMapsMarksLeaveItsNamesClear() {
+    openNanodet();
+    QTRY_VERIFY_WITH_TIMEOUT(canvas().scene(), kPatienceMs);
+    const MapPicture& picture = map().picture();
+    const auto shown = [&](int32_t slot, const QRectF& part) {
+      QTest::mouseClick(&map(), Qt::LeftButton, {}, pointOf("tfjs-wasm@3.3.0", slot));
+      return map().grab(part.toRect()).toImage();
+    };
+    const int32_t last = std::ssize(picture.order.nodes) - 1;
+    const QRectF names(picture.strip().left(), 0, picture.strip().width(), 18);
+    QVERIFY(shown(0, picture.costRow()) != shown(last, picture.costRow()));
+    QCOMPARE(shown(0, names), shown(last, names));
+  }
+
   void aBackendIsNotClearedWhereSizesAreOpen() {
     QTemporaryFile file(QDir::temp().filePath("XXXXXX.pbtxt"));
     QVERIFY(file.open());
