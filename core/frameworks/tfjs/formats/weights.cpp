@@ -70,7 +70,7 @@ class ShardStream {
       if (file.folder == nullptr)
         fail("its weights are in '{}'. Open it from the folder that has that file", names_.back());
       shards_.push_back(file.folder->read(names_.back()));
-      total_ += shards_.back().bytes.size();
+      total_ += sizes_.emplace_back(shards_.back().bytes.size());
       if (bytesSoFar + total_ > static_cast<size_t>(limits().unpackedBytes)) {
         fail("its shards hold more than the limit of {} MB. If that is intended, raise --max-unpacked-mb",
              limits().unpackedBytes >> 20);
@@ -103,7 +103,7 @@ class ShardStream {
   }
 
  private:
-  /// Below this the shards are kept, since they tell which one is of the wrong size.
+  /// Below this the shards are kept, since their content may tell why the size is wrong.
   static constexpr size_t kMostKeptBytes = size_t{256} << 20U;
 
   Blob nextPiece(size_t most) {
@@ -122,11 +122,10 @@ class ShardStream {
   /// A converter makes all shards but the last equally long, so one that is wrong by just the difference stands out.
   size_t likeliestCulprit(size_t expected) const {
     for (size_t i = 0; i + 1 < shards_.size(); ++i) {
-      const size_t mended = shards_[i].bytes.size() + expected - total_;
+      const size_t mended = sizes_[i] + expected - total_;
       const size_t neighbour = i > 0 ? i - 1 : 1;
-      const bool isOdd = mended == shards_[neighbour].bytes.size();
-      if (isOdd || (shards_.size() == 2 && shards_[0].bytes.size() < shards_[1].bytes.size() && expected > total_))
-        return i;
+      const bool isOdd = mended == sizes_[neighbour];
+      if (isOdd || (shards_.size() == 2 && sizes_[0] < sizes_[1] && expected > total_)) return i;
     }
     return shards_.size() - 1;
   }
@@ -134,6 +133,7 @@ class ShardStream {
   [[noreturn]] void failSize(size_t expected) const {
     if (shards_.empty()) fail("its manifest lists weights, but no shard for them. Convert the model again");
     for (size_t i = 0; i < shards_.size(); ++i) {
+      if (shards_[i].bytes.size() != sizes_[i]) continue;  // it was read and let go of
       if (const auto impostor = describeImpostor(shards_[i])) fail("the shard '{}' is {}", names_[i], *impostor);
     }
     const std::string_view fault = expected > total_ ? "truncated" : "too long";
@@ -148,6 +148,7 @@ class ShardStream {
 
   std::vector<std::string> names_;
   std::vector<Blob> shards_;
+  std::vector<size_t> sizes_;
   size_t total_ = 0;
   size_t consumed_ = 0;
   size_t shard_ = 0;

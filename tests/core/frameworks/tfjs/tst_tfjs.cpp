@@ -67,6 +67,14 @@ class TestTfjs : public QObject {
     OPSCOPE_VERIFY_ERROR(readBytes(kTwoShards, {{"a", kPointer}, {"b", half}}), "'a' is a Git LFS pointer");
   }
 
+  void doesNotBlameAShardThatItHasLetGoOf() {
+    const std::string model = R"({"modelTopology": {"node": [{"name": "w", "op": "Const"}]}, "weightsManifest": [
+      {"paths": ["a", "b", "c"], "weights": [{"name": "w", "shape": [270, 262144], "dtype": "float32"}]}]})";
+    const std::string third(size_t{90} << 20U, '\0');
+    OPSCOPE_VERIFY_ERROR(readBytes(model, {{"a", third}, {"b", third + "1234"}, {"c", third}}),
+                         "too long, most likely 'b'");
+  }
+
   void readsEverySpellingOfAttributes() {
     const Graph graph = readBytes(kSpellings);
     const Node& node = graph.nodes.at(0);
