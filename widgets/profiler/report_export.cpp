@@ -4,6 +4,7 @@
 #include <QMenu>
 
 #include "core/workbench/report/html_report.hpp"
+#include "core/workbench/running/model_run.hpp"
 #include "widgets/menus/file_dialogs.hpp"
 #include "widgets/profiler/profile_controller.hpp"
 #include "widgets/shell.hpp"
@@ -16,6 +17,7 @@ namespace {
 ReportContent contentOf(const Shell& shell, const ProfileController& profiles) {
   ReportContent content{.document = shell.workspace.document(),
                         .subject = shell.targets.subject(),
+                        .request = shapesOf(*shell.workspace.document()),
                         .whyNoProfile = "Nothing had been run when this report was made."};
   for (const TargetController::Check& check : shell.targets.checks()) content.targets.push_back(check.target);
   if (profiles.recording()) content.recording = *profiles.recording();

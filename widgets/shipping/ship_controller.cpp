@@ -3,6 +3,7 @@
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/repair/exporting.hpp"
+#include "core/workbench/running/model_run.hpp"
 #include "core/workbench/shipping/ship_text.hpp"
 #include "core/workbench/trying/real_runtime.hpp"
 #include "widgets/menus/file_dialogs.hpp"
@@ -36,18 +37,7 @@ void ShipController::setWatched(bool isWatched) {
 }
 
 /// With the shapes that the model was last run with.
-Cargo ShipController::cargo() const {
-  Cargo cargo{ship_.targets.subject()};
-  const Document& document = *ship_.workspace.document();
-  if (!document.sections.empty()) return cargo;
-  for (const Endpoint& input : document.graph->inputs) {
-    const std::vector<Fact>& facts = document.nodes[input.tensor.node].outputs;
-    if (input.tensor.port < std::ssize(facts) && facts[input.tensor.port].shape)
-      cargo.request.inputs.push_back(
-          {.name = tensorName(*document.graph, input.tensor), .shape = facts[input.tensor.port].shape});
-  }
-  return cargo;
-}
+Cargo ShipController::cargo() const { return {ship_.targets.subject(), shapesOf(*ship_.workspace.document())}; }
 
 void ShipController::forget() {
   preparing_.cancel();

@@ -77,6 +77,18 @@ DeclaredTensor declaredInput(const Graph& graph, const Endpoint& input) {
   return input.tensor.port < std::ssize(declared) ? declared[input.tensor.port] : DeclaredTensor{};
 }
 
+RunRequest shapesOf(const Document& document) {
+  RunRequest request;
+  if (!document.sections.empty()) return request;
+  for (const Endpoint& input : document.graph->inputs) {
+    const std::vector<Fact>& facts = document.nodes[input.tensor.node].outputs;
+    if (input.tensor.port < std::ssize(facts) && facts[input.tensor.port].shape)
+      request.inputs.push_back(
+          {.name = tensorName(*document.graph, input.tensor), .shape = facts[input.tensor.port].shape});
+  }
+  return request;
+}
+
 std::shared_ptr<const Document> withFeeds(const std::shared_ptr<const Document>& document,
                                           const std::vector<Feed>& feeds) {
   const auto isShown = [&](const Feed& feed) {

@@ -49,6 +49,8 @@ std::vector<std::string> exampleModels();
 
 /// What the file says about one of the model's inputs.
 DeclaredTensor declaredInput(const Graph& graph, const Endpoint& input);
+/// The shapes that the document's inputs have now. A pipeline gives none, since it sets its models' sizes itself.
+RunRequest shapesOf(const Document& document);
 /// The document as it is with these feeds: the same object, where it has their shapes already.
 std::shared_ptr<const Document> withFeeds(const std::shared_ptr<const Document>& document,
                                           const std::vector<Feed>& feeds);

@@ -233,6 +233,18 @@ class ProfilerTest : public WindowFixture {
             page.contains("<svg"));
     QVERIFY(page.contains(QString(kMarkup).toHtmlEscaped()) && !page.contains("<img"));
   }
+
+  void theReportShipsWithTheShapesThatWereTyped() {
+    openModel(write("open.json", chainModel({1, -1}, {"Relu"}).toStdString()));
+    save("Export Report", "open.html");
+    QVERIFY(contentOf(pathOf("open.html")).contains("converting it needs the inputs"));
+    const auto open = workspace().document();
+    find<QLineEdit>("shape")->setText("1, 8");
+    QTest::keyClick(find<QLineEdit>("shape"), Qt::Key_Return);
+    QTRY_VERIFY(workspace().document() != open);
+    save("Export Report", "sized.html");
+    QVERIFY(!contentOf(pathOf("sized.html")).contains("converting it needs the inputs"));
+  }
 };
 
 QTEST_MAIN(ProfilerTest)
