@@ -5,6 +5,7 @@ import base64
 import json
 import re
 import subprocess
+import sys
 import tarfile
 import tempfile
 from collections import Counter, defaultdict
@@ -119,7 +120,6 @@ def drawn_cases(draws: int) -> Path:
 
 
 def learn(draws: int) -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
     file = drawn_cases(draws)
     places: dict[str, list[int]] = defaultdict(list)
     for place, case in enumerate(json.loads(file.read_text())):
@@ -167,14 +167,20 @@ def hold(seed: int, count: int, releases: list[str]) -> None:
     folder = Path(tempfile.mkdtemp(prefix="hold-", dir=FOLDER))
     (folder / "cases.json").write_text(json.dumps(cases))
     verdicts = [verdicts_on(case, targets, folder / str(number)) for number, case in enumerate(cases)]
+    faults = 0
     for column, target in enumerate(targets):
         counts: Counter[str] = Counter()
         for number, result in enumerate(run(folder / "cases.json", *runtimes[column])):
             verdict, outcome = verdicts[number][column], result["outcome"].split(":")[0]
             counts[f"{verdict}/{outcome}"] += 1
             if (verdict == "runs" and outcome != "right") or (verdict == "fails" and outcome != "throws"):
+                faults += 1
                 print(f"false {verdict}: {target} {folder / str(number)} {result['outcome'][:LONGEST_SYMPTOM]}")
         print(target, dict(sorted(counts.items())))
+    if faults:
+        sys.exit(f"{faults} verdicts are false.")
+    if all("unopened" in row for row in verdicts):
+        sys.exit("No model was opened, so no verdict was held.")
 
 
 def main() -> None:
@@ -185,6 +191,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--releases", nargs="+", default=["3.3.0", ANCHORS[-1]])
     arguments = parser.parse_args()
+    FOLDER.mkdir(parents=True, exist_ok=True)
     if arguments.command == "learn":
         learn(arguments.draws)
     else:
