@@ -107,6 +107,7 @@ class TestOnnxReading : public QObject {
 
   void neverLeavesItsFolder() {
     const std::string secret = saved("secret.bin", "123456789012");
+    QVERIFY(QDir(folder_.path()).mkpath("model"));
     QVERIFY(QFile::link(QString::fromStdString(secret), folder_.filePath("model/link.bin")));
     for (const std::string& path : {secret, std::string("../secret.bin"), std::string("a/../../secret.bin")})
       OPSCOPE_VERIFY_ERROR(opened(withExternalWeight(path)), "outside the model's folder");
