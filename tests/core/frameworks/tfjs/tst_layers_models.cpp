@@ -166,6 +166,17 @@ class TestLayersModels : public QObject {
     QVERIFY2(QString::fromStdString(report.findings.at(0).reason).contains(reason), report.findings[0].reason.c_str());
   }
 
+  void doesNotClearALayerThatNeedsWhatAReshapeLeavesOpen() {
+    const auto verdictOf = [&](const char* sizes, const char* next) {
+      const std::string twoLayers =
+          fmt::format(R"("target_shape": {}}}}}, {{"class_name": "{}", "config": {{"name": "z")", sizes, next);
+      return reportOn(written("Reshape", twoLayers), kCpu).verdict;
+    };
+    QCOMPARE(verdictOf("[10, 2]", "Flatten"), Verdict::Runs);
+    QCOMPARE(verdictOf("[-1, 2]", "Flatten"), Verdict::Unknown);
+    QCOMPARE(verdictOf("[2, -1]", "ReLU"), Verdict::Runs);
+  }
+
   void sendsKeras3AndPythonFilesToFix() {
     const std::string keras3 = written("Flatten", R"("dtype": "float32")", "batch_shape");
     for (const std::string& path : {keras3, pathOf("keras-Activation-0.h5"), pathOf("keras-Activation-1.keras")}) {

@@ -18,6 +18,8 @@ struct LayersTarget {
 
 /// Why loadLayersModel cannot load the file, apart from its layers' classes and options.
 std::optional<Finding> checkLayersFile(const Graph& graph, const LayersTarget& target);
+/// About the first layer that may need a size which a Reshape leaves open.
+std::optional<Finding> doubtAboutOpenSizes(const Graph& graph);
 
 NodeAnswer checkLayer(const NodeView& view, const LayersTarget& target);
 

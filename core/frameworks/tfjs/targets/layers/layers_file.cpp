@@ -129,6 +129,7 @@ std::optional<Finding> checkLayersFile(const Graph& graph, const LayersTarget& t
       if (finding) doubt = std::move(finding);
     }
   }
+  if (!doubt) doubt = doubtAboutOpenSizes(graph);
   return doubt ? doubt : doubtAboutWeights(graph, layers);
 }
 
