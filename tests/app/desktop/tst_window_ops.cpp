@@ -1,4 +1,5 @@
 #include <QAbstractItemModelTester>
+#include <QHeaderView>
 #include <QSignalSpy>
 #include <QTreeView>
 
@@ -47,6 +48,21 @@ class WindowOpsTest : public ShipFixture {
       clickCell(0, kFirstRuntime);
       QCOMPARE(workspace().selection(), node);
     }
+  }
+
+  void headingsAreShownWhole() {
+    openOn(writeChain("ops.json", {"Relu"}), {"tfjs-wasm@3.3.0"});
+    showOps();
+    QTRY_COMPARE(header(kFirstRuntime), "wasm 3.3.0");
+    QHeaderView& headings = *view().header();
+    const int width = headings.sectionSize(kFirstRuntime);
+    const int height = headings.height() / 2;  // the group's name and line are above
+    const auto title = [&] {
+      return headings.grab({headings.sectionViewportPosition(kFirstRuntime), height, width, height}).toImage();
+    };
+    const QImage fitted = title();
+    headings.resizeSection(kFirstRuntime, width + 50);
+    QCOMPARE(title(), fitted);
   }
 
   void aTargetThatCannotLoadTheModelHasALineAndNoColumn() {
