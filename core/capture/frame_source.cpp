@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <condition_variable>
 #include <cstring>
@@ -244,8 +243,7 @@ class RepeatedFrame : public Source {
 bool isNamedLikeAnImage(const fs::path& path) {
   constexpr std::array kEndings{".jpg",  ".jpeg", ".png",  ".bmp",  ".tif", ".tiff",
                                 ".webp", ".gif",  ".heic", ".heif", ".avif"};
-  std::string ending = path.extension();
-  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string ending = lowerCase(path.extension().string());
   return std::ranges::count(kEndings, ending) > 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/formats/text.hpp"
 #include "core/tensor/npy.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope {
 namespace {
@@ -17,8 +18,7 @@ constexpr const char* kArray = "a NumPy array, not a model. Open a model, and gi
 bool holds(std::string_view text, std::string_view words) { return text.find(words) != std::string_view::npos; }
 
 bool isNamedAsLabels(std::string_view path) {
-  std::string name(path.substr(path.find_last_of("/#") + 1));
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string name = lowerCase(path.substr(path.find_last_of("/#") + 1));
   return holds(name, "label") || holds(name, "class") || holds(name, "synset") || name.ends_with(".names");
 }
 

@@ -1,16 +1,15 @@
 #include "core/formats/impostors.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/formats/text.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope {
 
 std::optional<std::string> describeImpostor(const Blob& content) {
   if (content.bytes.empty()) return "empty (0 bytes). Download or export it again";
-  std::string start = textStart(content);
-  std::ranges::transform(start, start.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string start = lowerCase(textStart(content));
   if (start.starts_with("version https://git-lfs") || start.starts_with("version https://hawser")) {
     return "a Git LFS pointer, not the file itself. Run 'git lfs pull' in its repository, or download the raw file";
   }

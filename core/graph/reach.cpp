@@ -95,6 +95,29 @@ std::vector<bool> neededNodes(const Graph& graph, Edges edges) {
   return isNeeded;
 }
 
+std::vector<std::vector<NodeId>> readersOf(const Graph& graph) {
+  std::vector<std::vector<NodeId>> readers(graph.nodes.size());
+  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
+    for (const TensorRef input : graph.node(id).inputs) {
+      if (input) readers[input.node].push_back(id);
+    }
+  }
+  return readers;
+}
+
+std::vector<bool> reachedFrom(const Graph& graph, std::vector<NodeId> open) {
+  const auto readers = readersOf(graph);
+  std::vector<bool> isReached(graph.nodes.size());
+  while (!open.empty()) {
+    const NodeId id = open.back();
+    open.pop_back();
+    if (isReached[id]) continue;
+    isReached[id] = true;
+    open.insert(open.end(), readers[id].begin(), readers[id].end());
+  }
+  return isReached;
+}
+
 Graph keepingOnly(Graph graph, const std::vector<bool>& isKept) {
   const std::vector<int32_t> order = functionsInCallOrder(graph, isKept);
   std::vector<Function> functions = std::exchange(graph.functions, {});

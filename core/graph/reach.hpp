@@ -19,6 +19,11 @@ void markBehind(const Graph& graph, std::vector<TensorRef> tensors, Edges edges,
 /// By node: whether the model's outputs need it.
 std::vector<bool> neededNodes(const Graph& graph, Edges edges);
 
+/// By NodeId, the nodes that have it as an operand, once for each use.
+std::vector<std::vector<NodeId>> readersOf(const Graph& graph);
+/// By node: whether it is one of these, or reads them by way of any others.
+std::vector<bool> reachedFrom(const Graph& graph, std::vector<NodeId> open);
+
 /// The graph with only these nodes, which must hold all that they read, and with the functions that they call.
 /// Each function comes before those that it calls, and those behind the first output come first.
 Graph keepingOnly(Graph graph, const std::vector<bool>& isKept);

@@ -17,11 +17,6 @@
 namespace opscope::passes {
 namespace {
 
-template <typename... Kinds>
-bool isAnyOf(const Op& op) {
-  return ((op.as<Kinds>() != nullptr) || ...);
-}
-
 /// A loop may not turn at all, so only work that no values can make fail may be done before it.
 bool cannotFail(const Program& program, const Op& op) {
   if (op.as<ops::Binary>() != nullptr)

@@ -46,6 +46,11 @@ struct Op {
   }
 };
 
+template <typename... Kinds>
+bool isAnyOf(const Op& op) {
+  return ((op.as<Kinds>() != nullptr) || ...);
+}
+
 /// What we execute: ops in an order in which they can run, specialised to the shapes of the inputs. Ops with only
 /// constant inputs have been folded away. A value that has no shape gets one while the program runs.
 struct Program {

@@ -121,23 +121,13 @@ void nameNewInput(Graph& graph, TensorRef old, NodeId placeholder, bool isOldNee
 
 /// Such as an assertion about the picture that a cut tensor was made from.
 void stopAwaitingLostInputs(Graph& graph) {
-  std::vector<std::vector<NodeId>> readers(graph.nodes.size());
   std::vector<NodeId> open;
   for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
     const Node& node = graph.node(id);
-    for (const TensorRef input : node.inputs) {
-      if (input) readers[input.node].push_back(id);
-    }
     const bool isFed = std::ranges::count(graph.inputs, TensorRef{id, 0}, &Endpoint::tensor) > 0;
     if (node.isPlaceholder() && node.function == kMainGraph && !isFed) open.push_back(id);
   }
-  std::vector<bool> isLost(graph.nodes.size());
-  while (!open.empty()) {
-    const NodeId id = open.back();
-    open.pop_back();
-    if (!isLost[id]) open.insert(open.end(), readers[id].begin(), readers[id].end());
-    isLost[id] = true;
-  }
+  const std::vector<bool> isLost = reachedFrom(graph, std::move(open));
   for (Node& node : graph.nodes) std::erase_if(node.controlInputs, [&](NodeId awaited) { return isLost[awaited]; });
 }
 

@@ -19,11 +19,6 @@ namespace {
 
 enum class Weight : uint8_t { View, Helper, Ordinary, Layer };
 
-template <typename... Kinds>
-bool isAnyOf(const Op& op) {
-  return ((op.as<Kinds>() != nullptr) || ...);
-}
-
 bool isConvolution(const Op& op) { return isAnyOf<ops::Conv2D, ops::DepthwiseConv2D, ops::TransposedConv2D>(op); }
 
 Weight weightOf(const Program& program, const Op& op) {

@@ -14,9 +14,7 @@ namespace {
 
 std::string folded(std::string_view text) {
   constexpr size_t kLongestCompared = 80;
-  std::string result(text.substr(text.size() - std::min(text.size(), kLongestCompared)));
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
+  return lowerCase(text.substr(text.size() - std::min(text.size(), kLongestCompared)));
 }
 
 size_t editDistance(std::string_view a, std::string_view b) {
@@ -93,6 +91,12 @@ std::vector<std::string> nearestNames(std::string_view wanted, const std::vector
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(most, ranked.size()); ++i) names.push_back(candidates[ranked[i].second]);
   return names;
+}
+
+std::string lowerCase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return result;
 }
 
 std::string printable(std::string_view text) {

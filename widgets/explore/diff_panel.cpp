@@ -8,7 +8,7 @@
 #include <QStyledItemDelegate>
 #include <QTreeView>
 
-#include "core/workbench/explore/tracing.hpp"
+#include "core/graph/reach.hpp"
 #include "widgets/explore/diff_rows.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/theme/parts.hpp"

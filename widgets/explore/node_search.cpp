@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include "core/graph/reach.hpp"
 #include "core/tensor/error.hpp"
 #include "core/tensor/text.hpp"
 #include "core/workbench/engine/node_outputs.hpp"
 #include "core/workbench/explore/node_query.hpp"
-#include "core/workbench/explore/tracing.hpp"
 #include "widgets/state/text.hpp"
 
 namespace opscope {

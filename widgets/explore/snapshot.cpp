@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/workbench/explore/tracing.hpp"
+#include "core/graph/reach.hpp"
 #include "widgets/state/text.hpp"
 #include "widgets/state/workspace.hpp"
 

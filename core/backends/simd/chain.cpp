@@ -1,19 +1,10 @@
 #include "core/backends/simd/chain.hpp"
 
-#include <cctype>
-
 #include "core/backends/simd/fused_ops.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope::simd {
-namespace {
-
-std::string lowerCase(std::string_view name) {
-  std::string result(name);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
-}
-
-}  // namespace
+namespace {}  // namespace
 
 Chain::Chain(const OpSite& first, std::string kernel, InstructionSet set, size_t inputs)
     : last_(first), set_(set), offer_(first.offer(std::move(kernel), {})) {

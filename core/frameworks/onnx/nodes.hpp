@@ -16,6 +16,9 @@
 //   plain tensor.
 namespace opscope::onnx {
 
+/// The newest opset whose changes are known.
+inline constexpr int64_t kNewestOpSet = 27;
+
 /// Attributes of our own. No file's attribute can pass for one.
 inline constexpr const char* kCaptured = "outer tensors";    ///< how many of a node's inputs its subgraphs capture
 inline constexpr const char* kOverridable = "may be fed";    ///< on a Const that is also an input of the model

@@ -34,12 +34,6 @@ std::vector<std::string> choicesOf(Field field) {
   return names;
 }
 
-std::string lowerCase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
-}
-
 bool isLetter(char letter) { return std::isalpha(static_cast<unsigned char>(letter)) != 0; }
 bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 

@@ -102,14 +102,4 @@ std::vector<bool> traceFrom(const Graph& graph, NodeId start, Stream stream) {
   return isReached;
 }
 
-std::vector<std::vector<NodeId>> readersOf(const Graph& graph) {
-  Links readers(graph.nodes.size());
-  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
-    for (const TensorRef input : graph.node(id).inputs) {
-      if (input) readers[input.node].push_back(id);
-    }
-  }
-  return readers;
-}
-
 }  // namespace opscope

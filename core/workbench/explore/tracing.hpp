@@ -10,7 +10,4 @@ enum class Stream : uint8_t { Up, Down };
 /// calls into their functions, and leaves a function for its callers only where it started inside.
 std::vector<bool> traceFrom(const Graph& graph, NodeId start, Stream stream);
 
-/// By NodeId, the nodes that have it as an operand, once for each use.
-std::vector<std::vector<NodeId>> readersOf(const Graph& graph);
-
 }  // namespace opscope

@@ -8,6 +8,7 @@
 #include "core/formats/disk_folder.hpp"
 #include "core/formats/reading.hpp"
 #include "core/formats/text.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope {
 namespace {
@@ -49,7 +50,7 @@ std::vector<std::string_view> linesOf(std::string_view text) {
 
 /// "0 cat", "0: cat", "0,cat" under any heading, and the lines of a Python dictionary.
 std::optional<Labels> fromNumberedLines(const std::vector<std::string_view>& lines) {
-  Labels labels{.isNumbered = true};
+  Labels labels;
   for (size_t i = 0; i < lines.size(); ++i) {
     std::string_view line = trimmed(lines[i], " \t{},");
     if (line.empty()) continue;
@@ -89,7 +90,7 @@ std::string_view fieldIn(std::string_view item, std::string_view key) {
 }
 
 Labels fromLabelMap(std::string_view text) {
-  Labels labels{.isNumbered = true};
+  Labels labels;
   for (size_t end = text.find('}'); end != std::string_view::npos; text.remove_prefix(end + 1), end = text.find('}')) {
     const std::string_view item = text.substr(0, end);
     std::string_view id = fieldIn(item, "id:");
@@ -115,12 +116,11 @@ const json* namesIn(const json& document) {
 }
 
 Labels fromJson(const json& entries) {
-  Labels labels{.isNumbered = entries.is_object()};
+  Labels labels;
   for (const auto& item : entries.items()) {
     const json& entry = item.value();
     std::string_view key = item.key();
     if (entry.contains("id") && entry["id"].is_number_unsigned()) {
-      labels.isNumbered = true;
       labels.names.emplace(entry["id"].get<uint32_t>(), nameIn(entry));
     } else if (entries.is_object() && entry.is_number_unsigned()) {
       labels.names.emplace(entry.get<uint32_t>(), key);
@@ -163,8 +163,7 @@ int64_t Labels::offsetFor(int64_t classCount) const {
 
 bool Labels::startsWithBackground() const {
   if (!names.contains(0)) return false;
-  std::string first(trimmed(names.at(0), "_ "));
-  for (char& letter : first) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string first = lowerCase(trimmed(names.at(0), "_ "));
   return std::ranges::count(std::to_array<std::string_view>({"background", "???", "dummy", "unlabeled", "n/a", ""}),
                             first) > 0;
 }

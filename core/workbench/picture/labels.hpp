@@ -11,7 +11,6 @@ namespace opscope {
 struct Labels {
   std::string source;  ///< for people: the file's name
   std::map<int64_t, std::string> names;
-  bool isNumbered = false;  ///< the file gives the numbers, and is not just a list
 
   /// Empty where it has none. `offset` is the class that has the name with number 0.
   std::string nameOf(int64_t index, int64_t offset) const;

@@ -39,8 +39,7 @@ std::string wordsFor(const Graph& graph, TensorRef tensor, const std::string& hi
   constexpr std::array kDetectionOutputs{"boxes", "classes", "scores", "count"};
   if (node.op == "TFLite_Detection_PostProcess" && tensor.port < std::ssize(kDetectionOutputs))
     words = fmt::format("postprocess {}", kDetectionOutputs.at(tensor.port));
-  for (char& letter : words) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return words;
+  return lowerCase(words);
 }
 
 Output outputOf(const Graph& graph, const ModelHints& hints, TensorRef fetched, const Tensor& tensor) {

@@ -11,6 +11,7 @@
 
 #include "core/capture/media.hpp"
 #include "core/tensor/error.hpp"
+#include "core/tensor/text.hpp"
 #include "core/workbench/files/files.hpp"
 #include "core/workbench/picture/overlay_painter.hpp"
 
@@ -24,8 +25,7 @@ constexpr int kNiceness = 5;
 constexpr double kLongestSide = 1920;
 
 std::string containerFor(const std::string& path) {
-  std::string ending = fs::path(path).extension();
-  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string ending = lowerCase(fs::path(path).extension().string());
   if (ending == ".mp4" || ending == ".mov") return ending.substr(1);
   if (ending != ".mkv") fail("'{}' is not named like a video. End the name in .mp4, .mov or .mkv", path);
   return "matroska";

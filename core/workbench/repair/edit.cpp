@@ -52,25 +52,6 @@ const Repair* lastRepair(const Edits& edits) {
   return nullptr;
 }
 
-/// By node: whether it is one of these, or reads them by way of any others.
-std::vector<bool> reachedFrom(const Graph& graph, std::vector<NodeId> open) {
-  std::vector<std::vector<NodeId>> readers(graph.nodes.size());
-  for (NodeId id = 0; id < std::ssize(graph.nodes); ++id) {
-    for (const TensorRef input : graph.node(id).inputs) {
-      if (input) readers[input.node].push_back(id);
-    }
-  }
-  std::vector<bool> isReached(graph.nodes.size());
-  while (!open.empty()) {
-    const NodeId id = open.back();
-    open.pop_back();
-    if (isReached[id]) continue;
-    isReached[id] = true;
-    open.insert(open.end(), readers[id].begin(), readers[id].end());
-  }
-  return isReached;
-}
-
 std::vector<NodeId> nodesOf(const std::vector<Endpoint>& endpoints) {
   std::vector<NodeId> nodes(endpoints.size());
   std::ranges::transform(endpoints, nodes.begin(), [](const Endpoint& end) { return end.tensor.node; });

@@ -13,7 +13,6 @@ namespace opscope::onnx {
 namespace {
 
 constexpr int64_t kNewestIr = 13;
-constexpr int64_t kNewestOpSet = 27;
 
 /// Before any node is parsed, so that too large a model is refused at once.
 void checkSize(std::string_view bytes) {

@@ -1,11 +1,11 @@
 #include "core/frameworks/onnx/lowering/activations.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
 
 #include "core/frameworks/onnx/lowering/rule.hpp"
+#include "core/tensor/text.hpp"
 
 namespace opscope::onnx {
 namespace {
@@ -100,8 +100,7 @@ ops::Activation requiredActivation(std::string_view name, std::optional<double> 
       {"softsign", {Softsign}},
       {"softplus", {Softplus}},
   };
-  std::string key(name);
-  for (char& letter : key) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string key = lowerCase(name);
   const auto found = kDefaults.find(key);
   if (found == kDefaults.end()) fail("it has the activation '{}', which opscope does not know there", name);
   const ops::Activation& usual = found->second;

@@ -4,8 +4,6 @@
 
 namespace opscope::onnx::repair {
 
-/// The newest opset whose changes are known.
-inline constexpr int64_t kNewestOpSet = 27;
 /// Nodes are converted down to this opset at most, which every release since ONNX Runtime 1.14 takes.
 inline constexpr int64_t kLowestOpSet = 18;
 

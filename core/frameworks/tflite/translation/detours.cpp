@@ -18,28 +18,24 @@ namespace {
 using namespace lowering;
 using enum DType;
 
-template <typename... Kinds>
-bool isAny(const Op& op) {
-  return ((op.as<Kinds>() != nullptr) || ...);
-}
-
 /// The type in which TFLite has a kernel for the op. It has few for int64, which models use for sizes and places.
 DType workingType(const Op& op, DType type) {
   if (isFloating(type)) return Float32;
-  if (isAny<ops::Pool2D, ops::Conv2D, ops::DepthwiseConv2D>(op) && elementSize(type) <= 2) return Float32;
+  if (isAnyOf<ops::Pool2D, ops::Conv2D, ops::DepthwiseConv2D>(op) && elementSize(type) <= 2) return Float32;
   if (type == UInt32) return Int64;
   if (isInteger(type) && elementSize(type) <= 2) return Int32;
-  if (type == Bool) return isAny<ops::Pad, ops::Split, ops::ArgExtreme, ops::ScatterNd>(op) ? Int32 : Bool;
+  if (type == Bool) return isAnyOf<ops::Pad, ops::Split, ops::ArgExtreme, ops::ScatterNd>(op) ? Int32 : Bool;
   const auto* arithmetic = op.as<ops::Binary>();
   const bool lacksWide = arithmetic != nullptr
                              ? arithmetic->kind == ops::BinaryKind::Div || arithmetic->kind == ops::BinaryKind::Pow
-                             : isAny<ops::Range, ops::ArgExtreme, ops::BroadcastArgs>(op);
+                             : isAnyOf<ops::Range, ops::ArgExtreme, ops::BroadcastArgs>(op);
   return type == Int64 && lacksWide ? Int32 : type;
 }
 
 Exprs inWorkingTypes(const Op& op, Exprs operands) {
   // Their meaning depends on their operands' types.
-  if (isAny<ops::Control, ops::Cast, ops::Bitcast, ops::Dequantize, ops::Lookup, ops::FixedPointResize>(op)) return {};
+  if (isAnyOf<ops::Control, ops::Cast, ops::Bitcast, ops::Dequantize, ops::Lookup, ops::FixedPointResize>(op))
+    return {};
   bool hasChanged = false;
   for (Expr& x : operands) {
     const bool isChoice = op.as<ops::Select>() != nullptr && &x != operands.data() && x.dtype() == Bool;
@@ -231,8 +227,8 @@ Expr formulaFor(const Op& op, const Exprs& operands) {
     return withPaddingSpelledOut(*conv, operands, operands[1].shape());
   if (const auto* pool = op.as<ops::Pool2D>())
     return withPaddingSpelledOut(*pool, operands, {pool->kernelHeight, pool->kernelWidth});
-  if (isAny<ops::Binary, ops::Select>(op)) return elementwise(op, operands);
-  if (isAny<ops::Transpose>(op)) return transposeOfFewerAxes(operands[0], operands[1].integers());
+  if (isAnyOf<ops::Binary, ops::Select>(op)) return elementwise(op, operands);
+  if (isAnyOf<ops::Transpose>(op)) return transposeOfFewerAxes(operands[0], operands[1].integers());
   if (const auto* cut = op.as<ops::SliceLike>()) return sliceOfFewerAxes(*cut, operands);
   if (const auto* scatter = op.as<ops::ScatterNd>())
     return scattered(scatter->combine, operands[0], operands[1], operands[2]);
