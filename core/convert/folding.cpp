@@ -94,7 +94,8 @@ void foldInto(Program& program, const passes::Links& links, Op& layer, const Sto
     const auto operand = arithmetic != nullptr ? channelOperand({program, *next}, sums, channels) : std::nullopt;
     if (!operand) break;
     const bool adds = arithmetic->kind == BinaryKind::Add || arithmetic->kind == BinaryKind::Sub;
-    const bool mayScale = !adds && !smallFormOf(view.tensor(1), storage);
+    const bool scales = arithmetic->kind == BinaryKind::Mul || arithmetic->kind == BinaryKind::Div;
+    const bool mayScale = scales && !smallFormOf(view.tensor(1), storage);
     if (!affine.follow(arithmetic->kind, next->inputs[0] == sums, zeros.constant(*operand), mayScale)) break;
     hasTerm = hasTerm || adds;
     chain.push_back(next);

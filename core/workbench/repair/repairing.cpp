@@ -323,8 +323,8 @@ std::shared_ptr<const Repair> provedAgain(const Repair& repair, const std::stop_
   return std::make_shared<const Repair>(std::move(result));
 }
 
-Proof proofOnOurBackends(const Repair& repair, const std::stop_token& stop) {
-  return prove(proofSubjectOf(repair, readBack(repair.files)), stop);
+Proof proofOnOurBackends(const Repair& repair, const Graph& written, const std::stop_token& stop) {
+  return prove(proofSubjectOf(repair, written), stop);
 }
 
 RunRequest inputsOfResult(const Repair& repair) { return renamedInputs(repair, repair.request.tensors); }

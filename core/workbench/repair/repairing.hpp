@@ -66,8 +66,8 @@ std::shared_ptr<const Repair> repairModel(const std::shared_ptr<const Graph>& gr
 /// The same repair with its proof run again, as after the target's runtime has been installed.
 std::shared_ptr<const Repair> provedAgain(const Repair& repair, const std::stop_token& stop = {});
 
-/// Starts no other program.
-Proof proofOnOurBackends(const Repair& repair, const std::stop_token& stop = {});
+/// `written` is the repair's files, read back. Starts no other program.
+Proof proofOnOurBackends(const Repair& repair, const Graph& written, const std::stop_token& stop = {});
 /// The request's inputs, under the names that they have in the written model.
 RunRequest inputsOfResult(const Repair& repair);
 

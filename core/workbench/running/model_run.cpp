@@ -36,7 +36,7 @@ ModelRun ModelRunner::run(const RunRequest& request, const std::stop_token& stop
   if (!steps_ || steps_->size() != runner_->steps().size()) {
     steps_ = std::make_shared<const std::vector<StepInfo>>(runner_->steps());
   }
-  ModelRun run{.document = document_, .steps = steps_, .stepMs = result.stepMs, .totalMs = result.totalMs};
+  ModelRun run{.document = document_, .steps = steps_, .totalMs = result.totalMs};
   run.frames.push_back(timesOf(result, isFirst));
   run.fed = bound_;
   run.ranWith = settings_;
@@ -55,8 +55,6 @@ ModelRun ModelRunner::profile(const RunRequest& request, const std::stop_token& 
   result.totalMs = timed.medianMs;
   result.frames.front().isWarmUp = true;
   result.frames.insert(result.frames.end(), timed.frames.begin(), timed.frames.end());
-  result.stepMs.resize(timed.steps.size());
-  std::ranges::transform(timed.steps, result.stepMs.begin(), &StepProfile::medianMs);
   return result;
 }
 

@@ -18,7 +18,6 @@ struct ModelOutput {
 struct ModelRun {
   std::shared_ptr<const Document> document;  ///< with the shapes that were fed
   std::shared_ptr<const std::vector<StepInfo>> steps;
-  std::vector<double> stepMs;
   double totalMs = 0;
   int runs = 1;  ///< the times are medians over this many
   std::vector<ModelOutput> outputs;

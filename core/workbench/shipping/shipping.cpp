@@ -113,10 +113,10 @@ void conclude(ShipRow& row) {
 
 }  // namespace
 
-const Shipper::Proven& Shipper::proven(const Repair& repair, const std::stop_token& stop) {
+const Shipper::Proven& Shipper::proven(const Repair& repair, const Graph& written, const std::stop_token& stop) {
   const size_t hash = hashOf(repair.files);
   if (!proofs_.contains(hash)) {
-    const Proof proof = proofOnOurBackends(repair, stop);
+    const Proof proof = proofOnOurBackends(repair, written, stop);
     proofs_[hash] = {doubtAfter(proof), proof.largestDifference().value_or(0)};
   }
   return proofs_[hash];
@@ -137,7 +137,7 @@ Shipment Shipper::prepareModel(const std::shared_ptr<const Graph>& model, const 
                      .bytes = bytesOf(repair->files)},
                     repair->files};
   ShipRow& row = shipment.row;
-  const Proven proof = row.isConverted || row.isRepaired ? proven(*repair, stop) : Proven{};
+  const Proven proof = row.isConverted || row.isRepaired ? proven(*repair, *written, stop) : Proven{};
   const RunRequest request = inputsOfResult(*repair);
   const TryoutInput input = tryoutInput(*written, request);
   if (measureOn != nullptr) {

@@ -57,7 +57,7 @@ class Shipper {
 
   Shipment prepareModel(const std::shared_ptr<const Graph>& model, const Outlet& outlet, const RealRuntime* measureOn,
                         const std::stop_token& stop);
-  const Proven& proven(const struct Repair& repair, const std::stop_token& stop);
+  const Proven& proven(const struct Repair& repair, const Graph& written, const std::stop_token& stop);
 
   Cargo cargo_;
   std::map<size_t, Proven> proofs_;  // by a hash of the files, since runtimes of one format mostly get the same

@@ -88,13 +88,12 @@ std::string typeNameOf(DType dtype) {
 }
 
 std::shared_ptr<const TypedGraph> TypedGraph::of(const Subject& subject) {
-  thread_local std::weak_ptr<const Graph> lastGraph;
-  thread_local std::shared_ptr<const TypedGraph> last;
-  if (lastGraph.lock() != subject.graph) {
-    last = std::make_shared<TypedGraph>(*subject.graph);
-    lastGraph = subject.graph;
+  thread_local std::vector<std::pair<std::weak_ptr<const Graph>, std::shared_ptr<const TypedGraph>>> known;
+  for (const auto& [graph, typed] : known) {
+    if (graph.lock() == subject.graph) return typed;
   }
-  return last;
+  std::erase_if(known, [](const auto& entry) { return entry.first.expired(); });
+  return known.emplace_back(subject.graph, std::make_shared<TypedGraph>(*subject.graph)).second;
 }
 
 TypedGraph::TypedGraph(const Graph& graph)

@@ -8,7 +8,8 @@ namespace opscope::onnx {
 /// A graph as ONNX Runtime sees it on loading: every tensor has a type, whether or not opscope could run its node.
 class TypedGraph {
  public:
-  /// The last graph that this thread asked about is remembered, since a check asks once for each node.
+  /// Each thread remembers the graphs that are still alive, since a check asks once for each node, and a repair asks
+  /// about its patches in between.
   static std::shared_ptr<const TypedGraph> of(const Subject& subject);
   explicit TypedGraph(const Graph& graph);
 
